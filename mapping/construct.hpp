@@ -1,0 +1,159 @@
+// A directive or API call, in terms that belong to no compiler and no language.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory_resource>
+#include <vector>
+
+#include "mapping/address.hpp"
+#include "mapping/mapping.hpp"
+
+namespace ferry {
+
+inline constexpr std::uint32_t no_index = std::numeric_limits<std::uint32_t>::max();
+
+enum class Copy : std::uint8_t { none, to_device, to_host, both };
+
+constexpr Copy copy_of(bool to_device, bool to_host) {
+  if (to_device) return to_host ? Copy::both : Copy::to_device;
+  return to_host ? Copy::to_host : Copy::none;
+}
+constexpr bool copies_to_device(Copy copy) { return copy == Copy::to_device || copy == Copy::both; }
+constexpr bool copies_to_host(Copy copy) { return copy == Copy::to_host || copy == Copy::both; }
+
+enum class IfAbsent : std::uint8_t {
+  create,  ///< On entry; an exit or update skips the item.
+  skip,
+  fail,
+  adopt,  ///< The range is device memory already, and maps to itself.
+};
+
+/// Data to map, unmap or update. An empty range only finds the mapping that holds its address.
+struct Item {
+  HostRange range{};
+  std::uint32_t alignment = 1;
+  /// Items that are created with the same group keep their distances, as struct members must.
+  std::uint32_t group = no_index;
+  Copy copy = Copy::none;
+  IfAbsent if_absent = IfAbsent::create;
+  Counter counter = Counter::dynamic;
+  /// Copy even if the data was present before, or stays present after.
+  bool always = false;
+  /// If only a part is present, that part is meant.
+  bool implicit = false;
+  /// On exit, drop all of the counter's references.
+  bool finalize = false;
+};
+
+enum class Attach : std::uint8_t {
+  never,
+  counted,     ///< Entry attaches and exit detaches, by the attachment counter.
+  if_new,      ///< If this construct created the pointer's or the pointee's mapping.
+  if_changed,  ///< Also if the device pointer holds something else.
+  always,
+};
+
+/// A pointer inside mapped data whose device copy should point to its pointee's. Nothing happens
+/// if the pointer itself is absent.
+struct Link {
+  /// The pointer, or a descriptor that starts with it and is sent whenever it is attached.
+  HostRange slot{};
+  /// What the host pointer holds. It lies before `pointee` where a section starts above zero.
+  HostAddress value = 0;
+  HostRange pointee{};
+  Attach when = Attach::counted;
+  /// With the pointee absent, the device pointer goes back to the host's value.
+  bool reset_if_absent = false;
+  /// On exit, detach whatever the counter says.
+  bool finalize = false;
+};
+
+/// One word that a kernel receives, or that a data region hands back.
+struct Argument {
+  enum class Kind : std::uint8_t {
+    literal,       ///< `value`.
+    address,       ///< The host address `value`, translated by the mapping of `item` or `range`.
+    private_copy,  ///< The address of a copy of `range` that only this launch sees.
+    scratch,       ///< The address of `range.size` bytes that only this launch sees.
+    table,         ///< The address of an array of the `count` arguments from `first` on.
+  };
+  Kind kind = Kind::literal;
+  /// An address that nothing translates is an error if set, and stays as it is otherwise.
+  bool must_be_present = false;
+  std::uint32_t alignment = 1;
+  std::uint32_t item = no_index;
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+  HostRange range{};
+  /// Entry replaces it with the word itself.
+  std::uint64_t value = 0;
+
+  static Argument literal(std::uint64_t value) { return {.value = value}; }
+  static Argument address(HostAddress base, HostRange inside, std::uint32_t item = no_index) {
+    return {.kind = Kind::address, .item = item, .range = inside, .value = base};
+  }
+  /// `base` is the host address to pass; it need not be the start of `source`.
+  static Argument private_copy(HostAddress base, HostRange source, std::uint32_t alignment) {
+    return {.kind = Kind::private_copy, .alignment = alignment, .range = source, .value = base};
+  }
+  static Argument scratch(std::size_t bytes) {
+    return {.kind = Kind::scratch, .range = {0, bytes}};
+  }
+  static Argument table(std::uint32_t first, std::uint32_t count) {
+    return {.kind = Kind::table, .first = first, .count = count};
+  }
+};
+
+/// How often a construct that names one mapping several times counts it.
+enum class Counting : std::uint8_t { per_item, once };
+
+/// Entry rewrites it to say what it did, so that the same construct can be passed to the exit.
+struct Construct {
+  Construct() = default;
+  explicit Construct(std::pmr::memory_resource& memory)
+      : items(&memory), links(&memory), arguments(&memory), parameters(&memory) {}
+
+  std::uint32_t add(const Item& item) { return append(items, item); }
+  std::uint32_t add(const Link& link) { return append(links, link); }
+  std::uint32_t add(const Argument& argument) { return append(arguments, argument); }
+  void pass(const Argument& argument) { parameters.push_back(add(argument)); }
+
+  std::pmr::vector<Item> items;
+  std::pmr::vector<Link> links;
+  std::pmr::vector<Argument> arguments;
+  /// The arguments that are the kernel's parameters, in order.
+  std::pmr::vector<std::uint32_t> parameters;
+  Counting counting = Counting::once;
+
+ private:
+  template <class Element>
+  static std::uint32_t append(std::pmr::vector<Element>& list, const Element& element) {
+    list.push_back(element);
+    return static_cast<std::uint32_t>(list.size() - 1);
+  }
+};
+
+/// A construct on the stack: only one with very many entries touches the heap.
+class LocalConstruct {
+ public:
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): clearing the buffer would cost time.
+  explicit LocalConstruct(std::size_t entries) {
+    constexpr std::size_t added_by_launches = 4;
+    construct_.items.reserve(entries);
+    construct_.arguments.reserve(entries + added_by_launches);
+    construct_.parameters.reserve(entries + added_by_launches);
+  }
+
+  Construct& operator*() { return construct_; }
+  Construct* operator->() { return &construct_; }
+
+ private:
+  std::array<std::byte, 12288> buffer_;
+  std::pmr::monotonic_buffer_resource memory_{buffer_.data(), buffer_.size()};
+  Construct construct_{memory_};
+};
+
+}  // namespace ferry

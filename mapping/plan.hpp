@@ -1,0 +1,81 @@
+// What a device has to do for one construct, and why a construct can be refused.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "mapping/address.hpp"
+#include "mapping/block.hpp"
+#include "mapping/ticket.hpp"
+
+namespace ferry {
+
+struct Transfer {
+  HostRange host;
+  DeviceAddress device;
+
+  bool operator==(const Transfer&) const = default;
+};
+
+/// One word to write to the device.
+struct Patch {
+  DeviceAddress device;
+  std::uint64_t value;
+
+  bool operator==(const Patch&) const = default;
+};
+
+/// Carried out in the order of the members. Reused, so that planning does not allocate.
+struct Plan {
+  /// Work of other queues that comes first. It may be done already.
+  std::vector<Ticket> after;
+  /// The kernels that other threads are waiting for come first too.
+  bool after_blocking_kernels = false;
+
+  /// New memory whose uploads and patches can travel as one copy, gaps included.
+  DeviceRange pack;
+  std::vector<Transfer> uploads;
+  std::vector<Patch> patches;
+  std::vector<Transfer> downloads;
+  /// Free once the work before them is done.
+  std::vector<Block*> releases;
+
+  /// Blocks that the entry of a kernel holds until its exit, which is why `clear` keeps them.
+  std::vector<Block*> held;
+  /// With `Refusal::Cause::shortfall`: the sizes of the blocks that were not at hand.
+  std::vector<std::size_t> missing;
+
+  [[nodiscard]] bool has_transfers() const {
+    return !uploads.empty() || !patches.empty() || !downloads.empty();
+  }
+
+  void clear() {
+    after.clear();
+    after_blocking_kernels = false;
+    pack = {};
+    uploads.clear();
+    patches.clear();
+    downloads.clear();
+    releases.clear();
+    missing.clear();
+  }
+};
+
+/// A refused construct has changed nothing.
+struct Refusal {
+  enum class Cause : std::uint8_t {
+    invalid_range,
+    absent,
+    partly_present,
+    /// A kernel needs members of one struct that were mapped apart from each other.
+    scattered_members,
+    shortfall,
+  };
+  Cause cause;
+  HostRange asked{};
+  /// The mapping in the way, for `partly_present` and `scattered_members`.
+  HostRange found{};
+};
+
+}  // namespace ferry

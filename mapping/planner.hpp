@@ -1,0 +1,94 @@
+// The mapping rules of OpenACC and OpenMP. The planner changes the present table and says what to
+// copy; it touches no device, takes no lock and never reads the user's memory.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "mapping/construct.hpp"
+#include "mapping/layout.hpp"
+#include "mapping/plan.hpp"
+#include "mapping/present_table.hpp"
+
+namespace ferry {
+
+/// What a construct is entered for, which decides who else can reach its memory.
+enum class Scope : std::uint8_t {
+  data,
+  queued_kernel,
+  /// Its exit is planned before the kernel ends, so that one wait covers the downloads too.
+  blocking_kernel,
+};
+
+/// One per device, used under its mutex. Each call applies completely, or is refused and changes
+/// nothing. `now` is the ticket of the work that will carry the plan out.
+class Planner {
+ public:
+  using Outcome = std::optional<Refusal>;
+
+  explicit Planner(PresentTable& table) : table_(table) {}
+
+  Outcome enter(Construct& construct, Scope scope, BlockSource& source, Ticket now, Plan& plan);
+  Outcome exit(const Construct& construct, Scope scope, Ticket now, Plan& plan);
+  Outcome update(const Construct& construct, Ticket now, Plan& plan);
+
+ private:
+  /// A mapping that the construct names. With the blocks in `Layout`, these are the journal: all
+  /// that a refusal has to undo is to erase the created ones.
+  struct Visit {
+    Mapping* mapping = nullptr;
+    std::uint32_t piece = no_index;
+    bool created = false;
+    bool adopted = false;
+    bool counted_structured = false;
+    bool counted_dynamic = false;
+  };
+
+  // Shared by all plans: planner.cpp.
+  void begin(const Construct& construct, Ticket now, Plan& plan);
+  Outcome end(Outcome outcome);
+  Visit& visit(Mapping& mapping);
+  bool should_count(const Construct& construct, const Item& item, Mapping& mapping);
+  Outcome resolve_existing(const Construct& construct);
+  static Outcome check_found(const Item& item, const Mapping* found);
+  void add_transfers(const Mapping& mapping, HostRange range, std::vector<Transfer>& transfers);
+  Mapping* find_holder(const Link& link);
+
+  // planner_entry.cpp
+  Outcome resolve_entry(const Construct& construct);
+  Mapping& create(const Item& item, HostRange range, std::uint32_t piece);
+  Mapping* absorb_created(const Item& item);
+  std::uint32_t piece_for(const Item& item);
+  Outcome check_groups(const Construct& construct);
+  Outcome resolve_arguments(const Construct& construct);
+  void place_created(Scope scope);
+  void commit_items(Construct& construct);
+  void commit_link(Link& link);
+  void commit_arguments(Construct& construct);
+
+  // planner_exit.cpp
+  void count_down_attachments(const Construct& construct);
+  void restore_detached(const Construct& construct);
+  void leave(Mapping& mapping, Scope scope);
+  void drop_user(Block& block);
+
+  PresentTable& table_;
+  Plan* plan_ = nullptr;
+  Ticket now_;
+  std::vector<Visit> visits_;
+  Layout layout_;
+  /// By item: its mapping, or null.
+  std::vector<Mapping*> found_;
+  /// By argument: the mapping that translates it, or its piece.
+  struct Source {
+    Mapping* mapping = nullptr;
+    std::uint32_t piece = no_index;
+  };
+  std::vector<Source> sources_;
+  std::vector<bool> detached_;
+  std::uint32_t open_group_ = no_index;
+  std::uint32_t open_group_piece_ = no_index;
+};
+
+}  // namespace ferry

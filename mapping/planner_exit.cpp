@@ -1,0 +1,86 @@
+// Exit: count down, then decide downloads and releases from the final counts.
+#include "mapping/planner.hpp"
+
+namespace ferry {
+
+Planner::Outcome Planner::exit(const Construct& construct, Scope scope, Ticket now, Plan& plan) {
+  begin(construct, now, plan);
+  if (const Outcome refusal = resolve_existing(construct)) return end(refusal);
+
+  count_down_attachments(construct);
+  for (std::size_t index = 0; index < construct.items.size(); ++index) {
+    const Item& item = construct.items[index];
+    Mapping* mapping = found_[index];
+    if (mapping == nullptr || item.counter == Counter::none) continue;
+    if (should_count(construct, item, *mapping)) mapping->references.release(item.counter);
+    if (item.finalize) mapping->references.release_all(item.counter);
+  }
+
+  for (std::size_t index = 0; index < construct.items.size(); ++index) {
+    const Item& item = construct.items[index];
+    const Mapping* mapping = found_[index];
+    if (mapping == nullptr || !copies_to_host(item.copy)) continue;
+    if (!item.always && !mapping->unused()) continue;
+    add_transfers(*mapping, item.range, plan.downloads);
+    if (!mapping->unused()) continue;
+    if (mapping->last_kernel.queue != now.queue) plan.after.push_back(mapping->last_kernel);
+    plan.after_blocking_kernels |= mapping->several_kernels;
+  }
+  restore_detached(construct);
+
+  for (Visit& visited : visits_) {
+    const bool ends = visited.mapping->unused();
+    leave(*visited.mapping, scope);
+    if (ends) visited.mapping = nullptr;
+  }
+  for (Block* block : plan.held) drop_user(*block);
+  plan.held.clear();
+  return end({});
+}
+
+/// The attachments stay in the table for now, so that downloads still skip them.
+void Planner::count_down_attachments(const Construct& construct) {
+  detached_.assign(construct.links.size(), false);
+  for (std::size_t index = 0; index < construct.links.size(); ++index) {
+    const Link& link = construct.links[index];
+    if (link.when != Attach::counted) continue;
+    Attachment* attachment = table_.find_attachment(link.slot.begin);
+    if (attachment == nullptr || attachment->count == 0) continue;
+    attachment->count = link.finalize ? 0 : attachment->count - 1;
+    detached_[index] = attachment->count == 0;
+  }
+}
+
+void Planner::restore_detached(const Construct& construct) {
+  for (std::size_t index = 0; index < construct.links.size(); ++index) {
+    if (!detached_[index]) continue;
+    const Link& link = construct.links[index];
+    Mapping& holder = *find_holder(link);
+    table_.erase_attachment(holder, *table_.find_attachment(link.slot.begin));
+    if (holder.unused()) continue;
+    visit(holder);
+    add_transfers(holder, {link.slot.begin, pointer_bytes}, plan_->uploads);
+    holder.ready = now_;
+  }
+}
+
+void Planner::leave(Mapping& mapping, Scope scope) {
+  if (mapping.unused()) {
+    if (mapping.block != nullptr) drop_user(*mapping.block);
+    table_.erase(mapping);
+    return;
+  }
+  if (mapping.block != nullptr) mapping.block->shared = true;
+  if (scope != Scope::blocking_kernel) return;
+  // Whoever drops the last reference must not download before this kernel has written.
+  if (mapping.last_kernel.sequence != 0 && mapping.last_kernel.queue != now_.queue) {
+    mapping.several_kernels = true;
+  }
+  mapping.last_kernel = now_;
+}
+
+void Planner::drop_user(Block& block) {
+  if (--block.users == 0) plan_->releases.push_back(&block);
+}
+
+}  // namespace ferry

@@ -1,0 +1,88 @@
+#include "mapping/present_table.hpp"
+
+#include <iterator>
+
+namespace ferry {
+
+Mapping& PresentTable::insert(HostRange range, Owner owner) {
+  Mapping& mapping = mappings_.make({.host = range, .owner = owner});
+  by_host_.insert(mapping);
+  return mapping;
+}
+
+void PresentTable::place(Mapping& mapping, DeviceAddress address) {
+  mapping.device = address;
+  by_device_.insert(mapping);
+}
+
+void PresentTable::erase(Mapping& mapping) {
+  while (mapping.attachments > 0) erase_attachment(mapping, *first_attachment(mapping.host));
+  by_host_.erase(mapping);
+  if (mapping.device != DeviceAddress::null) by_device_.erase(mapping);
+  mappings_.recycle(mapping);
+}
+
+Mapping* PresentTable::find(HostRange range) {
+  if (range.empty()) range.size = 1;
+  Mapping* found = by_host_.find([range](const Mapping& mapping) {
+    if (range.begin >= mapping.host.end()) return 1;
+    return range.begin < mapping.host.begin && !range.contains(mapping.host.begin) ? -1 : 0;
+  });
+  if (found == nullptr || found->host.begin <= range.begin) return found;
+  return by_host_.first_not(
+      [range](const Mapping& mapping) { return mapping.host.end() <= range.begin; });
+}
+
+Mapping* PresentTable::find_pointee(HostRange range) {
+  Mapping* found = find(range);
+  if (found != nullptr || !range.empty() || range.begin == 0) return found;
+  return find(HostRange{range.begin - 1, 1});
+}
+
+Mapping* PresentTable::find(DeviceRange range) {
+  Mapping* found = by_device_.last_with(
+      [range](const Mapping& mapping) { return mapping.device < range.end(); });
+  return found != nullptr && found->device_range().overlaps(range) ? found : nullptr;
+}
+
+Attachment* PresentTable::find_attachment(HostAddress slot) {
+  return attachments_.find([slot](const Attachment& attachment) {
+    if (slot == attachment.slot) return 0;
+    return slot < attachment.slot ? -1 : 1;
+  });
+}
+
+Attachment* PresentTable::first_attachment(HostRange range) {
+  Attachment* found = attachments_.first_not([range](const Attachment& attachment) {
+    return attachment.slot + pointer_bytes <= range.begin;
+  });
+  return found != nullptr && found->slot < range.end() ? found : nullptr;
+}
+
+Attachment& PresentTable::add_attachment(Mapping& holder, HostAddress slot) {
+  Attachment& attachment = attachment_nodes_.make({.slot = slot});
+  attachments_.insert(attachment);
+  ++holder.attachments;
+  return attachment;
+}
+
+void PresentTable::erase_attachment(Mapping& holder, Attachment& attachment) {
+  attachments_.erase(attachment);
+  attachment_nodes_.recycle(attachment);
+  --holder.attachments;
+}
+
+void PresentTable::add_linked_global(const LinkedGlobal& global) {
+  linked_globals_.insert_or_assign(global.host.begin, global);
+}
+
+void PresentTable::erase_linked_global(HostAddress begin) { linked_globals_.erase(begin); }
+
+const LinkedGlobal* PresentTable::find_linked_global(HostRange range) const {
+  const auto after = linked_globals_.upper_bound(range.begin);
+  if (after == linked_globals_.begin()) return nullptr;
+  const LinkedGlobal& global = std::prev(after)->second;
+  return global.host.contains(range) ? &global : nullptr;
+}
+
+}  // namespace ferry

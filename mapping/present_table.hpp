@@ -1,0 +1,69 @@
+// What is present on one device, by host range and by device address. Guarded by the device's
+// mutex, look-ups included.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <utility>
+
+#include "mapping/mapping.hpp"
+#include "mapping/node_pool.hpp"
+
+namespace ferry {
+
+/// A `link` global: device code can name it, but it has storage only while it is mapped.
+struct LinkedGlobal {
+  enum class Reached : std::uint8_t {
+    through_pointer,  ///< `address` holds a pointer, to be set to wherever the data is mapped.
+    in_place,         ///< The data must be mapped at `address`.
+  };
+  HostRange host;
+  DeviceAddress address;
+  Reached reached;
+};
+
+class PresentTable {
+ public:
+  /// Enters a range that overlaps no other. `place` then gives it its device address.
+  Mapping& insert(HostRange range, Owner owner);
+  void place(Mapping& mapping, DeviceAddress address);
+  /// Also forgets the attachments inside it.
+  void erase(Mapping& mapping);
+
+  /// The lowest mapping that overlaps `range`; for an empty range, the one that holds its address.
+  Mapping* find(HostRange range);
+  /// Like `find`, but an empty range also matches a mapping that it is one past the end of.
+  Mapping* find_pointee(HostRange range);
+  /// A mapping whose device memory overlaps `range`.
+  Mapping* find(DeviceRange range);
+
+  Attachment* find_attachment(HostAddress slot);
+  /// The lowest attached pointer that overlaps `range`.
+  Attachment* first_attachment(HostRange range);
+  Attachment& add_attachment(Mapping& holder, HostAddress slot);
+  void erase_attachment(Mapping& holder, Attachment& attachment);
+
+  void add_linked_global(const LinkedGlobal& global);
+  void erase_linked_global(HostAddress begin);
+  [[nodiscard]] const LinkedGlobal* find_linked_global(HostRange range) const;
+
+  [[nodiscard]] std::size_t size() const { return by_host_.size(); }
+
+ private:
+  static HostAddress host_key(const Mapping& mapping) { return mapping.host.begin; }
+  // OpenMP lets two host ranges be associated with one device address.
+  static std::pair<DeviceAddress, HostAddress> device_key(const Mapping& mapping) {
+    return {mapping.device, mapping.host.begin};
+  }
+  static HostAddress slot_key(const Attachment& attachment) { return attachment.slot; }
+
+  NodePool<Mapping> mappings_;
+  NodePool<Attachment> attachment_nodes_;
+  SplayTree<Mapping, &Mapping::by_host, host_key> by_host_;
+  SplayTree<Mapping, &Mapping::by_device, device_key> by_device_;
+  SplayTree<Attachment, &Attachment::links, slot_key> attachments_;
+  std::map<HostAddress, LinkedGlobal> linked_globals_;
+};
+
+}  // namespace ferry
