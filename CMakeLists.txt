@@ -1,0 +1,57 @@
+cmake_minimum_required(VERSION 3.25)
+project(Ferry VERSION 0.1.0 DESCRIPTION "An offload runtime for OpenACC and OpenMP" LANGUAGES C CXX)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  message(FATAL_ERROR "Ferry runs on x86-64 Linux only")
+endif()
+
+option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(FERRY_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+option(FERRY_CUDA "Build the CUDA plugin if cuda.h is found" ON)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(GNUInstallDirs)
+find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
+
+# The build tree is laid out like the install tree, so that the command works in both.
+set(ferry_bin_dir "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}")
+set(ferry_lib_dir "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}")
+foreach(header openacc.h ferry/plugin.h)
+  configure_file(include/${header} ${CMAKE_INSTALL_INCLUDEDIR}/${header} COPYONLY)
+endforeach()
+install(DIRECTORY include/ TYPE INCLUDE)
+
+add_library(ferry_options INTERFACE)
+target_include_directories(ferry_options INTERFACE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
+target_compile_definitions(ferry_options INTERFACE FERRY_VERSION="${PROJECT_VERSION}")
+target_compile_options(ferry_options INTERFACE
+  -Wall -Wextra -Wpedantic -Wconversion -Wshadow -fno-semantic-interposition
+  $<$<BOOL:${FERRY_WARNINGS_AS_ERRORS}>:-Werror>)
+target_link_libraries(ferry_options INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
+
+# A private libstdc++ cannot clash with the program's, and costs no time to load.
+function(ferry_export_only target symbol_list)
+  target_link_options(${target} PRIVATE -static-libstdc++
+    "LINKER:--version-script=${symbol_list}" LINKER:--gc-sections,--as-needed,-z,nodelete,-z,defs)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${symbol_list}")
+endfunction()
+
+add_subdirectory(mapping)
+add_subdirectory(runtime)
+add_subdirectory(plugins)
+add_subdirectory(cli)
+include(cmake/Package.cmake)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(testsuite)
+endif()

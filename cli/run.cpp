@@ -1,0 +1,85 @@
+#include "cli/run.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "runtime/base/elf_view.hpp"
+#include "runtime/base/error.hpp"
+#include "runtime/base/mapped_file.hpp"
+#include "runtime/base/settings.hpp"
+#include "runtime/base/values.hpp"
+
+namespace ferry::cli {
+namespace {
+
+/// After what is there: a sanitizer's runtime, for one, must come first.
+void append_to(const char* variable, const std::string& entry) {
+  const char* before = std::getenv(variable);
+  setenv(variable, (before == nullptr || *before == '\0' ? entry : before + (":" + entry)).c_str(),
+         1);
+}
+
+void preload(const std::filesystem::path& library) {
+  const std::string& path = library.native();
+  if (access(path.c_str(), R_OK) != 0) {
+    throw Error("{} is missing; reinstall Ferry", in_quotes(path));
+  }
+  if (path.find_first_of(":;") != std::string::npos) {
+    throw Error("the dynamic loader cannot take {}; move Ferry to a path without ':' and ';'",
+                in_quotes(path));
+  }
+  if (path.find(' ') == std::string::npos) return append_to("LD_PRELOAD", path);
+  // A space separates entries in LD_PRELOAD, but not in the search path.
+  const char* before = std::getenv("LD_LIBRARY_PATH");
+  const std::string directory = library.parent_path();
+  const std::vector<std::string> listed = split(before == nullptr ? "" : before, ':');
+  if (std::ranges::find(listed, directory) == listed.end()) {
+    setenv("LD_LIBRARY_PATH", directory.c_str(), 1);
+    if (before != nullptr && *before != '\0') append_to("LD_LIBRARY_PATH", before);
+  }
+  append_to("LD_PRELOAD", library.filename());
+}
+
+/// Preloading fails without a word for these, and the program would run on its stock runtime.
+void refuse_if_out_of_reach(const std::filesystem::path& program) {
+  const MappedFile mapped(program.c_str());
+  const ElfView file(mapped.bytes());
+  const Elf64_Shdr* regions = file.section(".gnu.offload_funcs");
+  if (regions != nullptr && regions->sh_size > 0 &&
+      std::ranges::none_of(file.symbols(SHT_DYNSYM), [](const ElfView::Symbol& symbol) {
+        return symbol.entry.st_shndx == SHN_UNDEF &&
+               (symbol.name.starts_with("GOACC_") || symbol.name.starts_with("GOMP_"));
+      })) {
+    throw Error(
+        "{} has libgomp linked in statically, so Ferry cannot take its place; link it "
+        "dynamically",
+        in_quotes(program.native()));
+  }
+  struct stat status{};
+  if (stat(program.c_str(), &status) == 0 &&
+      (((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid()) ||
+       ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid()))) {
+    throw Error("{} is set-user-ID or set-group-ID, so the loader would not preload Ferry",
+                in_quotes(program.native()));
+  }
+}
+
+}  // namespace
+
+void run(const InstallTree& tree, const std::map<std::string, std::string>& variables,
+         const Command& command) {
+  for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+  Settings::read();
+  refuse_if_out_of_reach(find_program(command.front()));
+
+  preload(tree.libraries / FERRY_LIBRARY_NAME);
+  // All of them, since the command may be a script that starts the real program. A stub that is
+  // loaded keeps the real library, and libLLVM with it, from being looked for.
+  for (const std::string& stub : split(FERRY_STUB_NAMES, ' ')) preload(tree.stubs() / stub);
+  execute(command);
+}
+
+}  // namespace ferry::cli

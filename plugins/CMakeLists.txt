@@ -1,0 +1,29 @@
+function(ferry_add_plugin name)
+  set(target ferry-plugin-${name})
+  add_library(${target} MODULE ${ARGN})
+  target_link_libraries(${target} PRIVATE ferry_options)
+  ferry_export_only(${target} "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  set_target_properties(${target} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${ferry_lib_dir}/ferry")
+  install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry)
+  add_dependencies(ferry ${target})
+endfunction()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(FFI REQUIRED IMPORTED_TARGET GLOBAL libffi)
+ferry_add_plugin(host
+  host/command_queue.cpp host/image.cpp host/kernel_call.cpp host/plugin.cpp host/variables.cpp)
+target_link_libraries(ferry-plugin-host PRIVATE PkgConfig::FFI)
+
+# .deps/cuda is where scripts/install-packages puts conda-forge's header and tools.
+find_path(FERRY_CUDA_INCLUDE_DIR cuda.h
+  HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH "${PROJECT_SOURCE_DIR}/.deps/cuda" ENV CONDA_PREFIX
+  PATHS /usr/local/cuda /opt/cuda
+  PATH_SUFFIXES include targets/x86_64-linux/include
+  DOC "The directory that holds cuda.h")
+if(FERRY_CUDA AND FERRY_CUDA_INCLUDE_DIR)
+  ferry_add_plugin(cuda cuda/current_context.cpp cuda/driver.cpp cuda/module.cpp cuda/plugin.cpp)
+  target_include_directories(ferry-plugin-cuda SYSTEM PRIVATE "${FERRY_CUDA_INCLUDE_DIR}")
+elseif(FERRY_CUDA)
+  message(NOTICE "Ferry: found no cuda.h, so the CUDA plugin is left out. "
+    "To build it, pass -DFERRY_CUDA_INCLUDE_DIR=DIRECTORY.")
+endif()

@@ -1,0 +1,56 @@
+#include "plugins/cuda/driver.hpp"
+
+#include <dlfcn.h>
+
+#include <string>
+
+#include "plugins/common/guard.hpp"
+
+namespace ferry::cuda {
+
+using plugin::Failure;
+
+Driver driver;
+
+namespace {
+
+template <class Function>
+void resolve(void* library, const char* name, Function& function) {
+  function = reinterpret_cast<Function>(dlsym(library, name));
+  if (function == nullptr) {
+    throw Failure(FERRY_FAILED, std::string("libcuda.so.1 lacks ") + name +
+                                    "; Ferry needs a driver for CUDA 11 or later");
+  }
+}
+
+}  // namespace
+
+void open_driver() {
+  void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    throw Failure(FERRY_NOT_FOUND, std::string("there is no NVIDIA driver (") + dlerror() + ")");
+  }
+#define FERRY_NAME_OF(function) #function
+#define FERRY_RESOLVE(function) resolve(library, FERRY_NAME_OF(function), driver.function);
+  FERRY_DRIVER_FUNCTIONS(FERRY_RESOLVE)
+#undef FERRY_RESOLVE
+#undef FERRY_NAME_OF
+
+  const CUresult result = driver.cuInit(0);
+  if (result == CUDA_ERROR_NO_DEVICE)
+    throw Failure(FERRY_NOT_FOUND, "the NVIDIA driver sees no GPU");
+  if (result == CUDA_ERROR_STUB_LIBRARY) {
+    throw Failure(FERRY_NOT_FOUND, "libcuda.so.1 is the CUDA toolkit's stub, not a driver");
+  }
+  check(result, "cuInit");
+}
+
+void fail(CUresult result, const char* call) {
+  const char* reason = nullptr;
+  driver.cuGetErrorString(result, &reason);
+  throw Failure(result == CUDA_ERROR_OUT_OF_MEMORY ? FERRY_OUT_OF_MEMORY : FERRY_FAILED,
+                std::string(call) + ": " + (reason != nullptr ? reason : "unknown error") +
+                    " (CUDA error " + std::to_string(result) + ")");
+}
+
+}  // namespace ferry::cuda

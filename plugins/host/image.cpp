@@ -1,0 +1,82 @@
+#include "plugins/host/image.hpp"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+
+#include "plugins/common/guard.hpp"
+
+namespace ferry::host {
+namespace {
+
+using plugin::Failure;
+
+int copy_to_memory_file(FerryBytes bytes) {
+  const int file = memfd_create("ferry-image", MFD_CLOEXEC);
+  const auto* data = static_cast<const char*>(bytes.data);
+  for (std::size_t done = 0; file >= 0;) {
+    const ssize_t written = write(file, data + done, bytes.size - done);
+    if (written < 0) break;
+    done += static_cast<std::size_t>(written);
+    if (done == bytes.size) return file;
+  }
+  const int error = errno;
+  if (file >= 0) close(file);
+  throw std::system_error(error, std::system_category(), "no memory file for the image");
+}
+
+}  // namespace
+
+void Image::check(const FerryImageSource& source) {
+  if (source.format == FERRY_IMAGE_PTX) throw Failure(FERRY_NOT_FOUND, "its image is PTX");
+  Elf64_Ehdr header{};
+  if (source.format == FERRY_IMAGE_ELF && source.part_count == 1 &&
+      source.parts->size >= sizeof header) {
+    std::memcpy(&header, source.parts->data, sizeof header);
+  }
+  if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
+    throw Failure(FERRY_NOT_FOUND, "its image is not an ELF file");
+  }
+  if (header.e_machine == EM_CUDA) throw Failure(FERRY_NOT_FOUND, "its image is for an NVIDIA GPU");
+  if (header.e_machine != EM_X86_64 || header.e_type != ET_DYN) {
+    throw Failure(FERRY_NOT_FOUND, "its image is not an x86-64 shared object");
+  }
+}
+
+Image::Image(const FerryImageSource& source) {
+  check(source);
+  file_ = copy_to_memory_file(*source.parts);
+  library_ = dlopen(path().c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library_ == nullptr) {
+    close(file_);
+    throw Failure(FERRY_FAILED, dlerror());
+  }
+}
+
+Image::~Image() {
+  dlclose(library_);
+  // The loader knows libraries by path. If this one stays loaded and its descriptor were reused,
+  // opening the next image would return this one.
+  if (dlopen(path().c_str(), RTLD_NOW | RTLD_NOLOAD) == nullptr) close(file_);
+}
+
+std::string Image::path() const { return "/proc/self/fd/" + std::to_string(file_); }
+
+std::optional<Image::Symbol> Image::find(const char* name) const {
+  void* address = dlsym(library_, name);
+  Dl_info info{};
+  void* entry = nullptr;
+  // dlsym also searches the libraries that the image needs.
+  if (address == nullptr || dladdr1(address, &info, &entry, RTLD_DL_SYMENT) == 0 ||
+      info.dli_fname != path()) {
+    return {};
+  }
+  return Symbol{address, entry == nullptr ? 0 : static_cast<const Elf64_Sym*>(entry)->st_size};
+}
+
+}  // namespace ferry::host

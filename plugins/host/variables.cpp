@@ -1,0 +1,76 @@
+#include "plugins/host/variables.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <iterator>
+#include <mutex>
+
+namespace ferry::host {
+namespace {
+
+// For all devices, since they share the variables' addresses. Changing a device's list takes both
+// mutexes, in this order; reading it takes either.
+std::mutex swap_mutex;
+std::mutex list_mutex;
+
+}  // namespace
+
+void Variables::adopt(void* variable, std::size_t bytes) {
+  const std::scoped_lock lock(swap_mutex, list_mutex);
+  Shadow& shadow = shadows_[static_cast<std::byte*>(variable)];
+  if (shadow.owners++ == 0) shadow.bytes.resize(bytes);
+  count_.store(shadows_.size());
+}
+
+void Variables::drop(void* variable) {
+  const std::scoped_lock lock(swap_mutex, list_mutex);
+  const auto found = shadows_.find(static_cast<std::byte*>(variable));
+  if (found != shadows_.end() && --found->second.owners == 0) shadows_.erase(found);
+  count_.store(shadows_.size());
+}
+
+std::byte* Variables::shadow_of(const void* address) {
+  const std::lock_guard lock(list_mutex);
+  const auto* place = static_cast<const std::byte*>(address);
+  const auto after = shadows_.upper_bound(place);
+  if (after == shadows_.begin()) return nullptr;
+  auto& [variable, shadow] = *std::prev(after);
+  const auto offset = static_cast<std::size_t>(place - variable);
+  return offset < shadow.bytes.size() ? &shadow.bytes[offset] : nullptr;
+}
+
+void Variables::copy(void* to, Side to_side, const void* from, Side from_side, std::size_t bytes) {
+  std::byte* to_shadow = any() ? shadow_of(to) : nullptr;
+  const std::byte* from_shadow = any() ? shadow_of(from) : nullptr;
+  std::unique_lock lock(swap_mutex, std::defer_lock);
+  if (to_shadow != nullptr || from_shadow != nullptr) lock.lock();
+  std::memmove(to_shadow != nullptr && to_side == Side::device ? to_shadow : to,
+               from_shadow != nullptr && from_side == Side::device ? from_shadow : from, bytes);
+}
+
+void Variables::swap() {
+  std::array<std::byte, 4096> buffer{};
+  for (auto& [variable, shadow] : shadows_) {
+    for (std::size_t done = 0; done < shadow.bytes.size(); done += buffer.size()) {
+      const std::size_t bytes = std::min(buffer.size(), shadow.bytes.size() - done);
+      // Leaving equal bytes alone is faster, and spares other threads that read them.
+      if (std::memcmp(variable + done, &shadow.bytes[done], bytes) == 0) continue;
+      std::memcpy(buffer.data(), variable + done, bytes);
+      std::memcpy(variable + done, &shadow.bytes[done], bytes);
+      std::memcpy(&shadow.bytes[done], buffer.data(), bytes);
+    }
+  }
+}
+
+Variables::Swapped::Swapped(Variables& variables) : variables_(variables) {
+  swap_mutex.lock();
+  variables_.swap();
+}
+
+Variables::Swapped::~Swapped() {
+  variables_.swap();
+  swap_mutex.unlock();
+}
+
+}  // namespace ferry::host

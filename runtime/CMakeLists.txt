@@ -1,0 +1,58 @@
+add_library(ferry_core STATIC
+  base/elf_view.cpp base/error.cpp base/mapped_file.cpp base/settings.cpp base/text.cpp
+  base/values.cpp
+  memory/arena.cpp memory/zone.cpp
+  device/backend.cpp device/device.cpp device/device_memory.cpp device/device_state.cpp
+  device/loaded_program.cpp device/operation.cpp device/operation_transfers.cpp
+  device/pending_downloads.cpp device/platform.cpp device/plugin.cpp device/pool.cpp
+  device/program.cpp device/program_set.cpp device/refusal_message.cpp device/selection.cpp
+  device/timeline.cpp
+  observers/log.cpp
+  frontends/gcc/decoder.cpp frontends/gcc/launch_shape.cpp
+  frontends/llvm/decoder.cpp frontends/llvm/launch_shape.cpp)
+target_link_libraries(ferry_core PUBLIC ferry_mapping)
+# Only fmt's headers: base/text.cpp compiles the rest.
+target_include_directories(ferry_core SYSTEM PUBLIC
+  $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+
+# The entry points, and all that belongs to the process's one runtime.
+add_library(ferry SHARED
+  frontends/common/runtime.cpp
+  frontends/openacc/context.cpp frontends/openacc/data_api.cpp frontends/openacc/device_api.cpp
+  frontends/openmp/context.cpp frontends/openmp/device_api.cpp frontends/openmp/host_runtime.cpp
+  frontends/openmp/memory_api.cpp
+  frontends/gcc/data_directives.cpp frontends/gcc/goacc.cpp frontends/gcc/gomp.cpp
+  frontends/gcc/host_variables.cpp frontends/gcc/loaded_object.cpp frontends/gcc/owned_map_list.cpp
+  frontends/gcc/ptx_program.cpp frontends/gcc/target_region.cpp
+  frontends/llvm/extensions.cpp frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp)
+add_library(Ferry::ferry ALIAS ferry)
+target_link_libraries(ferry PRIVATE ferry_core)
+ferry_export_only(ferry "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+set_target_properties(ferry PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${ferry_lib_dir}")
+target_include_directories(ferry INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+install(TARGETS ferry EXPORT Ferry)
+
+# Clang binaries name libomptarget and its symbol version. An empty library that answers to both
+# keeps the real one, and libLLVM, out of the process.
+set(stub_dir ferry/stubs)
+set(stub_names "")
+file(CONFIGURE OUTPUT stub.c CONTENT "typedef int nothing;\n")
+file(CONFIGURE OUTPUT stub.map CONTENT "VERS1.0 { local: *; };\n")
+foreach(version 19.1 20.1 21.1 22.1)
+  set(stub ferry_stub_${version})
+  add_library(${stub} SHARED "${CMAKE_CURRENT_BINARY_DIR}/stub.c")
+  set_target_properties(${stub} PROPERTIES OUTPUT_NAME omptarget SUFFIX .so.${version}
+    LIBRARY_OUTPUT_DIRECTORY "${ferry_lib_dir}/${stub_dir}" EXPORT_COMPILE_COMMANDS OFF)
+  target_link_options(${stub} PRIVATE -nostdlib LINKER:-z,noseparate-code
+    "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/stub.map")
+  install(TARGETS ${stub} DESTINATION ${CMAKE_INSTALL_LIBDIR}/${stub_dir})
+  list(APPEND stub_names libomptarget.so.${version})
+  add_dependencies(ferry ${stub})
+endforeach()
+set(ferry_stub_names ${stub_names} PARENT_SCOPE)
+
+file(CONFIGURE OUTPUT "${ferry_lib_dir}/${stub_dir}/libomptarget.so"
+  CONTENT "/* What the linker finds for Clang's -lomptarget. */\nINPUT(-lferry)\n")
+install(FILES "${ferry_lib_dir}/${stub_dir}/libomptarget.so"
+  DESTINATION ${CMAKE_INSTALL_LIBDIR}/${stub_dir})

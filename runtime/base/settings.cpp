@@ -1,0 +1,146 @@
+#include "runtime/base/settings.hpp"
+
+#include <openacc.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+
+#include "runtime/base/error.hpp"
+#include "runtime/base/values.hpp"
+
+namespace ferry {
+namespace {
+
+constexpr std::uint32_t largest_int = std::numeric_limits<int>::max();
+constexpr std::uint32_t most_host_devices = 64;
+
+std::optional<std::uint32_t> parse_between(std::string_view value, std::uint32_t least,
+                                           std::uint32_t most) {
+  const auto count = parse_count(value);
+  if (!count || *count < least || *count > most) return {};
+  return static_cast<std::uint32_t>(*count);
+}
+
+std::optional<std::uint32_t> parse_index(std::string_view value) {
+  return parse_between(value, 0, largest_int);
+}
+
+std::optional<std::uint64_t> parse_positive_size(std::string_view value) {
+  const auto size = parse_size(value);
+  return size == 0U ? std::nullopt : size;
+}
+
+std::optional<DeviceRequest> parse_device(std::string_view value) {
+  const std::vector<std::string> parts = split(value, ':');
+  DeviceRequest request{.plugin = normalized(parts.front())};
+  // The name becomes part of a file name.
+  const bool plain_name =
+      !request.plugin.empty() && std::ranges::all_of(request.plugin, [](char c) {
+        return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_' || c == '-';
+      });
+  if (!plain_name || parts.size() > 2) return {};
+  if (parts.size() == 1) return request;
+  request.by_rank = normalized(parts.back()) == "rank";
+  request.ordinal = parse_index(parts.back());
+  if (!request.by_rank && !request.ordinal) return {};
+  return request;
+}
+
+std::uint32_t local_rank(const Settings::Environment& environment) {
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                           "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"}) {
+    const char* value = environment(name);
+    if (const auto rank = value == nullptr ? std::nullopt : parse_index(value)) return *rank;
+  }
+  return 0;  // Started without a launcher: the only rank.
+}
+
+std::optional<LogLevel> parse_log_level(std::string_view value) {
+  if (const auto on = parse_switch(value)) return *on ? LogLevel::operations : LogLevel::off;
+  const std::string word = normalized(value);
+  if (word == "summary") return LogLevel::summary;
+  if (word == "operations") return LogLevel::operations;
+  return {};
+}
+
+std::optional<int> parse_openacc_type(std::string_view value) {
+  const std::string word = normalized(value);
+  if (word == "host") return acc_device_host;
+  if (word == "ferry_host") return acc_device_ferry_host;
+  if (word == "not_host") return acc_device_not_host;
+  if (word == "nvidia") return acc_device_nvidia;
+  if (word == "radeon") return acc_device_radeon;
+  if (word == "default") return acc_device_default;
+  return {};
+}
+
+std::optional<std::array<std::uint32_t, 3>> parse_shape(std::string_view value) {
+  const std::vector<std::string> parts = split(value, ':');
+  std::array<std::uint32_t, 3> shape{};
+  if (parts.size() > shape.size()) return {};
+  for (std::size_t axis = 0; axis < parts.size(); ++axis) {
+    if (normalized(parts[axis]).empty()) continue;
+    const auto extent = parse_between(parts[axis], 1, largest_int);
+    if (!extent) return {};
+    shape.at(axis) = *extent;
+  }
+  return shape;
+}
+
+std::optional<bool> parse_offload_disabled(std::string_view value) {
+  const std::string word = normalized(value);
+  if (word != "default" && word != "mandatory" && word != "disabled") return {};
+  return word == "disabled";
+}
+
+std::optional<std::vector<std::string>> parse_directories(std::string_view value) {
+  std::vector<std::string> directories = split(value, ':');
+  std::erase(directories, "");  // An empty entry must not mean the working directory.
+  return directories;
+}
+
+}  // namespace
+
+Settings Settings::read(const Environment& environment) {
+  Settings settings;
+  const auto variable = [&](const char* name, auto& field, auto parse, const char* accepted) {
+    const char* value = environment(name);
+    if (value == nullptr || normalized(value).empty()) return;
+    auto parsed = parse(value);
+    if (!parsed) throw Error("{} is {}, but must be {}", name, in_quotes(value), accepted);
+    field = *std::move(parsed);
+    settings.given.emplace_back(name, value);
+  };
+  const char* a_size = "a size above zero, such as 512M, 8G or 1.5 GiB";
+
+  variable("FERRY_DEVICE", settings.device, parse_device, "host, cuda, cuda:N or cuda:rank");
+  variable("FERRY_MEMORY_LIMIT", settings.memory_limit, parse_positive_size, a_size);
+  variable("FERRY_BLOCKING", settings.blocking, parse_switch, "on or off");
+  variable("FERRY_LOG", settings.log, parse_log_level, "off, summary or operations");
+  variable(
+      "FERRY_HOST_DEVICES", settings.host_devices,
+      [](std::string_view value) { return parse_between(value, 1, most_host_devices); },
+      "a number from 1 to 64");
+  variable("FERRY_PLUGIN_PATH", settings.plugin_directories, parse_directories, "directories");
+  variable("FERRY_DISTURB_SEED", settings.disturb_seed, parse_count, "a number");
+  variable("ACC_DEVICE_TYPE", settings.openacc_type, parse_openacc_type,
+           "nvidia, ferry_host, not_host or host");
+  variable("ACC_DEVICE_NUM", settings.openacc_number, parse_index, "a device number from 0");
+  variable("GOMP_OPENACC_DIM", settings.openacc_shape, parse_shape,
+           "GANGS:WORKERS:VECTOR_LENGTH, each above zero or left out");
+  variable("OMP_TARGET_OFFLOAD", settings.openmp_disabled, parse_offload_disabled,
+           "default, mandatory or disabled");
+  variable("LIBOMPTARGET_STACK_SIZE", settings.kernel_stack_bytes, parse_size, a_size);
+  variable("LIBOMPTARGET_HEAP_SIZE", settings.kernel_heap_bytes, parse_size, a_size);
+
+  if (settings.device && settings.device->by_rank)
+    settings.device->ordinal = local_rank(environment);
+  return settings;
+}
+
+Settings Settings::read() {
+  return read([](const char* name) { return std::getenv(name); });
+}
+
+}  // namespace ferry

@@ -1,0 +1,53 @@
+// The environment variables that Ferry obeys. docs/settings.md describes them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ferry {
+
+enum class LogLevel : std::uint8_t { off, summary, operations };
+
+/// FERRY_DEVICE.
+struct DeviceRequest {
+  std::string plugin;
+  /// If set, the program sees this device alone.
+  std::optional<std::uint32_t> ordinal{};
+  /// The ordinal is a local rank, to be taken modulo the number of devices.
+  bool by_rank = false;
+};
+
+struct Settings {
+  /// Gives a variable's value, or null.
+  using Environment = std::function<const char*(const char*)>;
+
+  /// Throws an Error that names the variable and what it accepts. An empty value means unset.
+  static Settings read(const Environment& environment);
+  static Settings read();
+
+  std::optional<DeviceRequest> device;
+  std::optional<std::uint64_t> memory_limit;
+  bool blocking = false;
+  LogLevel log = LogLevel::off;
+  std::uint32_t host_devices = 1;
+  std::vector<std::string> plugin_directories;
+  std::uint64_t disturb_seed = 0;
+
+  /// ACC_DEVICE_TYPE, as an acc_device_t.
+  std::optional<int> openacc_type;
+  std::uint32_t openacc_number = 0;
+  /// Gangs, workers and vector length where the program leaves them open; 0 lets Ferry choose.
+  std::array<std::uint32_t, 3> openacc_shape{};
+  bool openmp_disabled = false;
+  std::uint64_t kernel_stack_bytes = 0;
+  std::uint64_t kernel_heap_bytes = 0;
+
+  /// The variables that were set, with their values as typed.
+  std::vector<std::pair<std::string, std::string>> given;
+};
+
+}  // namespace ferry

@@ -1,0 +1,89 @@
+// One opened device of a plugin. It turns statuses into exceptions and holds no other state, so
+// any thread may use it, though never under the device's mutex.
+#pragma once
+
+#include <ferry/plugin.h>
+
+#include <mutex>
+#include <string>
+
+#include "runtime/device/event.hpp"
+#include "runtime/device/plugin.hpp"
+
+namespace ferry {
+
+/// On a device's mutex. A function that takes one may release it for a while.
+using Lock = std::unique_lock<std::mutex>;
+
+/// Releases a lock for a scope.
+class Unlocked {
+ public:
+  explicit Unlocked(Lock& lock) : lock_(lock) { lock_.unlock(); }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked() { lock_.lock(); }
+
+ private:
+  Lock& lock_;
+};
+
+class Backend {
+ public:
+  /// Lets the plugin prepare the calling thread once for a run of calls.
+  class Batch {
+   public:
+    explicit Batch(const Backend& backend) : table_(backend.table()) {
+      if (table_.begin_calls != nullptr) table_.begin_calls();
+    }
+    Batch(const Batch&) = delete;
+    Batch& operator=(const Batch&) = delete;
+    ~Batch() {
+      if (table_.end_calls != nullptr) table_.end_calls();
+    }
+
+   private:
+    const FerryPlugin& table_;
+  };
+
+  /// `observer` may be null.
+  Backend(const Plugin& plugin, int ordinal, Observer* observer);
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  ~Backend();
+
+  [[nodiscard]] const Plugin& plugin() const { return plugin_; }
+  [[nodiscard]] const FerryPlugin& table() const { return plugin_.table; }
+  [[nodiscard]] int ordinal() const { return ordinal_; }
+  [[nodiscard]] FerryDevice* handle() const { return handle_; }
+  [[nodiscard]] const FerryDeviceInfo& info() const { return info_; }
+  /// "cuda:0".
+  [[nodiscard]] const std::string& label() const { return label_; }
+
+  /// Throws unless the status is FERRY_OK. `action` completes "could not ...".
+  void check(FerryStatus status, const char* action) const {
+    if (status != FERRY_OK) fail(action);
+  }
+  /// Like `check`, but returns false for the status that is `expected` instead of success.
+  [[nodiscard]] bool succeeded(FerryStatus status, FerryStatus expected, const char* action) const {
+    if (status == expected) return false;
+    check(status, action);
+    return true;
+  }
+
+  [[nodiscard]] bool observed() const { return observer_ != nullptr; }
+  void emit(const Event& event) const {
+    if (observed()) observer_->observe(label_, event);
+  }
+
+ private:
+  [[noreturn]] void fail(const char* action) const;
+
+  const Plugin& plugin_;
+  int ordinal_;
+  const FerryDeviceInfo& info_;
+  std::string label_;
+  Observer* observer_;
+  FerryDevice* handle_ = nullptr;
+};
+
+}  // namespace ferry

@@ -1,0 +1,151 @@
+// Look-ups, and the device memory that users manage themselves.
+#include <algorithm>
+#include <iterator>
+
+#include "runtime/base/error.hpp"
+#include "runtime/device/device.hpp"
+#include "runtime/device/refusal_message.hpp"
+
+namespace ferry {
+
+std::optional<DeviceAddress> Device::find(HostRange range) {
+  if (!range.valid()) return {};
+  const std::lock_guard lock(state_.mutex);
+  const Mapping* mapping = state_.table.find(range);
+  if (mapping == nullptr || !mapping->host.contains(range)) return {};
+  return mapping->translate(range.begin);
+}
+
+std::optional<HostAddress> Device::find(DeviceAddress address) {
+  const std::lock_guard lock(state_.mutex);
+  const Mapping* mapping = state_.table.find(DeviceRange{address, 1});
+  if (mapping == nullptr) return {};
+  return mapping->host.begin + (address - mapping->device);
+}
+
+Block* Device::allocate_block(Lock& lock, std::size_t bytes) {
+  RoomMaker room(state_);
+  Block* block = nullptr;
+  do {
+    block = state_.memory.arena().zone().allocate(bytes);
+  } while (block == nullptr && room.make_room(lock, {&bytes, 1}));
+  return block;
+}
+
+std::optional<DeviceAddress> Device::allocate(std::size_t bytes) {
+  if (bytes == 0 || bytes > capacity()) return {};
+  const Backend::Batch batch(backend_);
+  Lock lock(state_.mutex);
+  Block* block = allocate_block(lock, bytes);
+  if (block == nullptr) return {};
+  user_allocations_.emplace(block->address, UserAllocation{block, bytes});
+  return block->address;
+}
+
+void Device::free(DeviceAddress address) {
+  const std::lock_guard lock(state_.mutex);
+  const auto found = user_allocations_.find(address);
+  const bool known = found != user_allocations_.end();
+  if (const Mapping* mapping =
+          state_.table.find(DeviceRange{address, known ? found->second.bytes : 1})) {
+    throw Error("the device memory {} on {} is still mapped to {}; unmap it first",
+                describe(mapping->device_range()), backend_.label(), describe(mapping->host));
+  }
+  if (!known) {
+    throw Error("{:#x} is not the start of device memory allocated on {}, or was freed before",
+                bits(address), backend_.label());
+  }
+  state_.timeline.release(*found->second.block);
+  user_allocations_.erase(found);
+}
+
+/// In a pool, running over the end would damage a neighbour without any fault.
+Device::Objection Device::check_within_allocation(DeviceRange range) const {
+  const auto after = user_allocations_.upper_bound(range.begin);
+  if (after == user_allocations_.begin()) return {};
+  const auto& [begin, allocation] = *std::prev(after);
+  const DeviceRange allocated{begin, allocation.bytes};
+  if (!allocated.contains(range.begin) || allocated.contains(range)) return {};
+  return text("the device range {} runs past the end of the allocation {} on {}", describe(range),
+              describe(allocated), backend_.label());
+}
+
+void Device::check_copy(HostRange host, DeviceAddress device) {
+  if (host.begin == 0 || device == DeviceAddress::null) {
+    throw Error("cannot copy {} from or to a null pointer", size_text(host.size));
+  }
+  if (!host.valid()) {
+    throw Error("cannot copy {} bytes, which is more than memory has; is the size negative?",
+                host.size);
+  }
+  const std::lock_guard lock(state_.mutex);
+  if (const Objection objection = check_within_allocation({device, host.size})) {
+    throw Error("{}", *objection);
+  }
+}
+
+Device::Objection Device::associate(HostRange range, DeviceAddress address, Aliasing aliasing) {
+  if (range.begin == 0 || address == DeviceAddress::null || range.empty() || !range.valid()) {
+    return text("cannot map {} bytes at {:#x} to the device address {:#x}", range.size, range.begin,
+                bits(address));
+  }
+  const std::lock_guard lock(state_.mutex);
+  if (const Mapping* mapping = state_.table.find(range)) {
+    const bool repeated = mapping->owner == Owner::user && mapping->host.begin == range.begin &&
+                          mapping->device == address;
+    if (repeated && aliasing == Aliasing::allowed) return {};
+    return text("{} cannot be mapped twice: {} is already mapped to {} on {}", describe(range),
+                describe(mapping->host), describe(mapping->device_range()), backend_.label());
+  }
+  const DeviceRange memory{address, range.size};
+  if (const Mapping* mapping =
+          aliasing == Aliasing::refused ? state_.table.find(memory) : nullptr) {
+    return text("the device memory {} cannot be mapped twice: {} on {} is already mapped to {}",
+                describe(memory), describe(mapping->device_range()), backend_.label(),
+                describe(mapping->host));
+  }
+  if (Objection objection = check_within_allocation(memory)) return objection;
+  state_.table.place(state_.table.insert(range, Owner::user), address);
+  return {};
+}
+
+Device::Objection Device::disassociate(HostAddress begin) {
+  const std::lock_guard lock(state_.mutex);
+  Mapping* mapping = state_.table.find(HostRange{begin});
+  if (mapping == nullptr) return text("{:#x} is not present on {}", begin, backend_.label());
+  if (mapping->host.begin != begin) {
+    return text("{:#x} is not the start of the mapping {}", begin, describe(mapping->host));
+  }
+  if (mapping->owner != Owner::user) {
+    return text("{} was not mapped to device memory of the program's own", describe(mapping->host));
+  }
+  if (mapping->references.structured() > 0) {
+    return text("{} is still in use by a data region", describe(mapping->host));
+  }
+  state_.table.erase(*mapping);
+  return {};
+}
+
+std::uint64_t Device::capacity() const {
+  return std::min(state_.memory.limit(), info().memory_bytes);
+}
+
+std::uint64_t Device::free_bytes() {
+  std::uint64_t unreserved = info().memory_bytes;
+  if (const auto free_memory = backend_.table().free_memory) {
+    backend_.check(free_memory(backend_.handle(), &unreserved), "tell its free memory");
+  }
+  const std::lock_guard lock(state_.mutex);
+  const Arena& arena = state_.memory.arena();
+  const std::uint64_t used = arena.zone().used_bytes() - arena.deferred_bytes();
+  return std::min(capacity() - std::min(capacity(), used),
+                  unreserved + (state_.memory.reserved_bytes() - used));
+}
+
+void Device::trim() {
+  drain();
+  Lock lock(state_.mutex);
+  state_.memory.trim(lock, 0);
+}
+
+}  // namespace ferry

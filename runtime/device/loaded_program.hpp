@@ -1,0 +1,52 @@
+// A program on one device: its image, and the globals that it made present. Destroying it takes
+// them off the device again.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mapping/present_table.hpp"
+#include "runtime/device/program.hpp"
+
+namespace ferry {
+
+class Device;
+
+class LoadedProgram {
+ public:
+  explicit LoadedProgram(Device& device) : device_(device) {}
+  LoadedProgram(const LoadedProgram&) = delete;
+  LoadedProgram& operator=(const LoadedProgram&) = delete;
+  /// No queued work may use the program any more.
+  ~LoadedProgram();
+
+  Device& device() { return device_; }
+
+  void load_image(const FerryImageSource& source);
+  /// Throws if the image lacks it.
+  Kernel kernel(const std::string& name);
+  std::optional<DeviceRange> find_global(const std::string& name);
+  /// Throws if the image lacks it.
+  DeviceRange global(const std::string& name);
+  /// Writes to a global if the image has it, but no more than fits.
+  void set_global(const std::string& name, HostRange value);
+
+  /// The variable is present for as long as the program is loaded.
+  void make_present(HostRange variable, DeviceAddress address);
+  void add_linked_global(const LinkedGlobal& global);
+  /// For host code: gives the variable a device value of its own, at its host address.
+  void adopt_variable(HostRange variable);
+  /// Device memory that lives as long as the program. Throws if there is none.
+  DeviceAddress allocate(std::size_t bytes);
+
+ private:
+  Device& device_;
+  FerryImage* image_ = nullptr;
+  std::vector<HostAddress> present_;
+  std::vector<HostAddress> linked_;
+  std::vector<HostAddress> adopted_;
+  std::vector<Block*> blocks_;
+};
+
+}  // namespace ferry

@@ -1,0 +1,201 @@
+// Planning and ordering.
+#include "runtime/device/operation.hpp"
+
+#include <algorithm>
+
+#include "runtime/base/error.hpp"
+#include "runtime/device/refusal_message.hpp"
+
+namespace ferry {
+namespace {
+
+/// Blocks that this queue released are fair game at once: its own order protects them.
+class InOrderSource final : public BlockSource {
+ public:
+  InOrderSource(Arena& arena, const Queue& queue) : arena_(arena), queue_(queue) {}
+
+  Block* take(std::size_t bytes) override { return arena_.allocate_in_order(bytes, queue_.id); }
+  void put_back(Block& block) override {
+    if (queue_.busy()) {
+      arena_.release_in_order(block, {queue_.id, queue_.planned});
+    } else {
+      arena_.zone().free(block);
+    }
+  }
+
+ private:
+  Arena& arena_;
+  const Queue& queue_;
+};
+
+}  // namespace
+
+Operation::Operation(DeviceState& state, QueueChoice choice)
+    : state_(state),
+      backend_(state.backend),
+      choice_(choice),
+      batch_(backend_),
+      lock_(state.mutex),
+      queue_(state.timeline.take(lock_, choice)),
+      plan_(queue_.plan),
+      queue_has_work_(queue_.busy()) {}
+
+void Operation::accept(const Planner::Outcome& outcome, const Construct& construct) {
+  if (outcome) throw Error("{}", describe(*outcome, construct, plan_, state_));
+}
+
+void Operation::plan_entry(Construct& construct, Scope scope) {
+  InOrderSource source(state_.memory.arena(), queue_);
+  RoomMaker room(state_);
+  Planner::Outcome outcome;
+  do {
+    outcome = state_.planner.enter(construct, scope, source, timeline().next_ticket(queue_), plan_);
+  } while (outcome && outcome->cause == Refusal::Cause::shortfall &&
+           room.make_room(lock_, plan_.missing));
+  accept(outcome, construct);
+  issue();
+}
+
+void Operation::enter(Construct& construct) {
+  plan_entry(construct, Scope::data);
+  submit();
+}
+
+void Operation::exit(const Construct& construct) {
+  accept(state_.planner.exit(construct, Scope::data, timeline().next_ticket(queue_), plan_),
+         construct);
+  issue();
+  submit();
+}
+
+void Operation::update(const Construct& construct) {
+  accept(state_.planner.update(construct, timeline().next_ticket(queue_), plan_), construct);
+  issue();
+  submit();
+}
+
+void Operation::run(Construct& construct, FerryLaunch launch, std::string_view kernel_name) {
+  const Scope scope = choice_.blocks() ? Scope::blocking_kernel : Scope::queued_kernel;
+  plan_entry(construct, scope);
+  // The kernel gets a ticket of its own, so that threads that need only our uploads can go ahead.
+  const Ticket kernel = timeline().issue(queue_);
+  if (!plan_.has_transfers()) order_after_earlier_work();
+  submit();
+
+  now_ = kernel;
+  queue_has_work_ = true;
+  queue_.parameters.clear();
+  for (const std::uint32_t index : construct.parameters) {
+    queue_.parameters.push_back(construct.arguments[index].value);
+  }
+  launch.size = sizeof launch;
+  launch.parameters = queue_.parameters.data();
+  launch.parameter_count = static_cast<std::uint32_t>(queue_.parameters.size());
+  {
+    const Unlocked unlocked(lock_);
+    backend_.emit({.kind = Event::Kind::launch,
+                   .name = kernel_name,
+                   .grid = std::to_array(launch.grid),
+                   .block = std::to_array(launch.block)});
+    if (backend_.table().launch(queue_.handle, &launch) != FERRY_OK) {
+      throw Error("{} could not launch {}: {}", backend_.label(), in_quotes(kernel_name),
+                  backend_.table().last_error());
+    }
+  }
+  accept(state_.planner.exit(construct, scope, now_, plan_), construct);
+  queue_.last_exited_kernel = now_.sequence;
+  submit();
+}
+
+void Operation::upload(Transfer transfer) {
+  plan_.clear();
+  plan_.uploads.push_back(transfer);
+  issue();
+  submit();
+}
+
+void Operation::download(Transfer transfer) {
+  plan_.clear();
+  plan_.downloads.push_back(transfer);
+  issue();
+  submit();
+}
+
+void Operation::copy(DeviceAddress to, DeviceRange from) {
+  plan_.clear();
+  issue();
+  order_after_earlier_work();
+  queue_has_work_ = true;
+  {
+    const Unlocked unlocked(lock_);
+    backend_.emit({.kind = Event::Kind::device_copy, .bytes = from.size, .device = to});
+    backend_.check(backend_.table().copy(queue_.handle, bits(to), bits(from.begin), from.size),
+                   "copy within the device");
+  }
+  timeline().mark_submitted(now_);
+}
+
+void Operation::await(const std::vector<Ticket>& tickets) {
+  plan_.clear();
+  plan_.after = tickets;
+  issue();
+  submit();
+}
+
+FerryQueue* Operation::share_queue() {
+  timeline().share(queue_);
+  return queue_.handle;
+}
+
+/// An upload from a range that a download is yet to write must follow it, and read afterwards.
+void Operation::find_late_uploads() {
+  queue_.late_uploads.clear();
+  if (timeline().downloads().size() == 0) return;
+  std::erase_if(plan_.uploads, [this](const Transfer& upload) {
+    bool late = false;
+    timeline().downloads().for_each_in(upload.host, [&](Ticket download) {
+      if (timeline().is_done(download)) return;
+      late = true;
+      plan_.after.push_back(download);
+    });
+    if (late) queue_.late_uploads.push_back(upload);
+    return late;
+  });
+}
+
+void Operation::order_after_earlier_work() {
+  if (choice_.kind != QueueChoice::Kind::blocking_after_queued) return;
+  timeline().wait(lock_, Timeline::Among::numbered);
+}
+
+void Operation::submit() {
+  // Other threads must learn of the downloads and releases before the mutex is first released.
+  const bool has_transfers = plan_.has_transfers();
+  find_late_uploads();
+  for (const Transfer& download : plan_.downloads) timeline().downloads().add(download.host, now_);
+  for (Block* block : plan_.releases) timeline().release(*block, now_);
+  if (plan_.after_blocking_kernels) {
+    for (const Ticket kernel : timeline().blocking_kernels()) plan_.after.push_back(kernel);
+  }
+
+  if (has_transfers) order_after_earlier_work();
+  for (const Ticket awaited : plan_.after) {
+    queue_has_work_ |= awaited.queue != now_.queue && !timeline().is_done(awaited);
+    timeline().order_after(lock_, now_, awaited);
+  }
+  if (has_transfers) {
+    queue_has_work_ = true;
+    send_transfers();
+  }
+  timeline().mark_submitted(now_);
+}
+
+void Operation::finish() {
+  if (!queue_has_work_) {
+    timeline().mark_completed(now_);
+  } else if (choice_.blocks() || state_.always_block) {
+    timeline().wait(lock_, now_);
+  }
+}
+
+}  // namespace ferry

@@ -1,0 +1,53 @@
+// The devices of a process. They are chosen when first asked about, and opened when first used.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "runtime/device/device.hpp"
+#include "runtime/device/selection.hpp"
+
+namespace ferry {
+
+class Platform {
+ public:
+  /// `observer` may be null.
+  Platform(Settings settings, const std::filesystem::path& plugin_directory,
+           const ProgramRegistry& registry, std::unique_ptr<Observer> observer);
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+
+  const Plugin& plugin() { return selection().plugin; }
+  int device_count() { return static_cast<int>(selection().ordinals.size()); }
+  /// These two throw if there is no such device.
+  const FerryDeviceInfo& info(int number);
+  Device& device(int number);
+  /// Null if the device is not open.
+  Device* open_device(int number);
+
+  /// Finishes the device's work and forgets all its data. No other thread may be using it.
+  void shut_down(int number);
+  /// Lets queued work finish and tells the observer. The devices stay usable.
+  void finish();
+
+ private:
+  const Selection& selection();
+  std::size_t checked(int number);
+
+  Settings settings_;
+  PluginLoader loader_;
+  const ProgramRegistry& registry_;
+  std::unique_ptr<Observer> observer_;
+
+  /// Guards choosing and opening. Both are published by an atomic store, for lock-free use.
+  std::mutex mutex_;
+  std::optional<Selection> selection_;
+  std::atomic<const Selection*> selected_{nullptr};
+  std::deque<std::atomic<Device*>> devices_;
+};
+
+}  // namespace ferry

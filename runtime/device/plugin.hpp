@@ -1,0 +1,47 @@
+// Finds, loads and vets plugins. A plugin that cannot be used is a value that says why.
+#pragma once
+
+#include <ferry/plugin.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/base/settings.hpp"
+
+namespace ferry {
+
+enum class PluginState : std::uint8_t { ready, missing, no_devices, too_old, too_new, broken };
+
+/// Its library is never unloaded.
+struct Plugin {
+  std::string name;
+  std::filesystem::path path{};
+  PluginState state = PluginState::missing;
+  /// Empty if it is ready.
+  std::string problem{};
+  /// Ferry's copy, in which operations beyond the plugin's own table are null.
+  FerryPlugin table{};
+  std::vector<FerryDeviceInfo> devices{};
+
+  /// Why the device cannot run the image; nothing if it can.
+  [[nodiscard]] std::optional<std::string> reject(int ordinal, const FerryImageSource& image) const;
+};
+
+class PluginLoader {
+ public:
+  /// Looks in the directories that the settings name, then in `installed`.
+  PluginLoader(const Settings& settings, const std::filesystem::path& installed);
+
+  [[nodiscard]] Plugin load(const std::string& name) const;
+  /// Ferry's own plugins, whether they are there or not, then any others.
+  [[nodiscard]] std::vector<std::string> names() const;
+
+ private:
+  std::vector<std::filesystem::path> directories_;
+  FerryPluginOptions options_;
+};
+
+}  // namespace ferry

@@ -1,0 +1,109 @@
+#include "runtime/device/pool.hpp"
+
+#include <algorithm>
+
+namespace ferry {
+namespace {
+
+constexpr std::size_t blocks_per_shared_slab = 8;
+
+/// Under a tight limit, the slack in one slab must not be most of it.
+std::size_t shared_slab_bytes(Pool::Kind kind, std::uint64_t limit) {
+  if (kind == Pool::Kind::staging) return Pool::staging_piece_bytes * blocks_per_shared_slab;
+  constexpr std::uint64_t usual = std::uint64_t{8} << 20U;
+  return std::min(usual, align_up((limit / 32) + 1, block_alignment * blocks_per_shared_slab));
+}
+
+}  // namespace
+
+Pool::Pool(const Backend& backend, Kind kind, std::optional<std::uint64_t> limit)
+    : backend_(backend),
+      kind_(kind),
+      limit_(std::min(limit.value_or(address_space_bytes), address_space_bytes)),
+      shared_slab_bytes_(shared_slab_bytes(kind, limit_)),
+      arena_(shared_slab_bytes_ / blocks_per_shared_slab) {}
+
+Pool::~Pool() {
+  for (const DeviceRange slab : arena_.zone().slabs()) give_back(slab);
+}
+
+bool Pool::grow(Lock& lock, std::span<const std::size_t> sizes) {
+  // Large blocks first: they need their exact size, while a shared slab can shrink to what is left.
+  for (const std::size_t size : sizes) {
+    const std::size_t bytes = align_up(size, block_alignment);
+    if (!arena_.zone().is_small(bytes) && !add_slab(lock, bytes, bytes)) return false;
+  }
+  std::size_t spare = 0;
+  for (const std::size_t size : sizes) {
+    const std::size_t bytes = align_up(size, block_alignment);
+    if (!arena_.zone().is_small(bytes)) continue;
+    if (spare < bytes) {
+      spare = shared_slab_bytes_;
+      if (!add_slab(lock, spare, bytes)) {
+        spare = bytes;
+        if (!add_slab(lock, spare, bytes)) return false;
+      }
+    }
+    spare -= bytes;
+  }
+  return true;
+}
+
+bool Pool::add_slab(Lock& lock, std::size_t slab_bytes, std::size_t block_bytes) {
+  if (slab_bytes > limit_ - reserved_bytes_) return false;
+  reserved_bytes_ += slab_bytes;
+  std::optional<DeviceAddress> address;
+  try {
+    const Unlocked unlocked(lock);
+    address = obtain(slab_bytes);
+  } catch (...) {
+    reserved_bytes_ -= slab_bytes;
+    throw;
+  }
+  if (!address) {
+    reserved_bytes_ -= slab_bytes;
+    return false;
+  }
+  arena_.zone().add_slab({*address, slab_bytes}, block_bytes);
+  return true;
+}
+
+void Pool::trim(Lock& lock, std::size_t keep_bytes) {
+  for (const DeviceRange slab : arena_.zone().remove_idle_slabs(keep_bytes)) {
+    {
+      const Unlocked unlocked(lock);
+      give_back(slab);
+    }
+    reserved_bytes_ -= slab.size;
+  }
+}
+
+std::optional<DeviceAddress> Pool::obtain(std::size_t bytes) const {
+  const bool staging = kind_ == Kind::staging;
+  FerryAddress address = 0;
+  void* memory = nullptr;
+  const FerryStatus status =
+      staging ? backend_.table().allocate_staging(backend_.handle(), bytes, &memory)
+              : backend_.table().allocate(backend_.handle(), bytes, &address);
+  if (!backend_.succeeded(status, FERRY_OUT_OF_MEMORY, "allocate memory")) return {};
+  const DeviceAddress result = staging ? device_address(memory) : DeviceAddress{address};
+  backend_.emit({.kind = staging ? Event::Kind::staging_obtained : Event::Kind::memory_obtained,
+                 .bytes = bytes,
+                 .device = result});
+  return result;
+}
+
+/// A failure here loses nothing that the program could still use, and the next call will show it.
+void Pool::give_back(DeviceRange slab) const {
+  const bool staging = kind_ == Kind::staging;
+  if (staging) {
+    backend_.table().release_staging(backend_.handle(), to_pointer(slab.begin), slab.size);
+  } else {
+    backend_.table().release(backend_.handle(), bits(slab.begin), slab.size);
+  }
+  backend_.emit({.kind = staging ? Event::Kind::staging_returned : Event::Kind::memory_returned,
+                 .bytes = slab.size,
+                 .device = slab.begin});
+}
+
+}  // namespace ferry

@@ -1,0 +1,31 @@
+#include "runtime/device/program.hpp"
+
+namespace ferry {
+
+void ProgramRegistry::add(const void* owner, std::shared_ptr<const Program> program) {
+  const std::lock_guard lock(mutex_);
+  entries_.emplace_back(owner, std::move(program));
+  ++generation_;
+}
+
+void ProgramRegistry::remove(const void* owner) {
+  const std::lock_guard lock(mutex_);
+  if (keep_all_) return;
+  std::erase_if(entries_, [owner](const auto& entry) { return entry.first == owner; });
+  ++generation_;
+}
+
+void ProgramRegistry::keep_all() {
+  const std::lock_guard lock(mutex_);
+  keep_all_ = true;
+}
+
+ProgramRegistry::Programs ProgramRegistry::programs() const {
+  const std::lock_guard lock(mutex_);
+  Programs result;
+  result.reserve(entries_.size());
+  for (const auto& entry : entries_) result.push_back(entry.second);
+  return result;
+}
+
+}  // namespace ferry

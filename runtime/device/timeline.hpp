@@ -1,0 +1,95 @@
+// A device's queues, and how far each has got. Progress is learnt only by waiting or asking, never
+// through callbacks, and whatever finished work was holding is retired then. Guarded by the
+// device's mutex.
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/device/backend.hpp"
+#include "runtime/device/pending_downloads.hpp"
+#include "runtime/device/queue.hpp"
+#include "runtime/memory/arena.hpp"
+
+namespace ferry {
+
+class Timeline {
+ public:
+  enum class Among : std::uint8_t { numbered, all };
+
+  Timeline(const Backend& backend, Arena& memory, Arena& staging)
+      : backend_(backend), memory_(memory), staging_(staging) {}
+  Timeline(const Timeline&) = delete;
+  Timeline& operator=(const Timeline&) = delete;
+  /// Lets the queued work finish.
+  ~Timeline();
+
+  /// Until `give_back`, only the caller adds work to the queue.
+  Queue& take(Lock& lock, QueueChoice choice);
+  void give_back(Queue& queue);
+
+  /// From now on the user's own code may add work to the queue at any time.
+  void share(Queue& queue);
+  /// Gives that work a ticket, so that waits and releases take it into account.
+  void account_for_foreign_work();
+
+  [[nodiscard]] Ticket next_ticket(const Queue& queue) const { return {queue.id, sequence_ + 1}; }
+  /// Issues `next_ticket`. Other threads may wait for it, so it must be marked submitted later.
+  Ticket issue(Queue& queue);
+  void mark_submitted(Ticket ticket);
+  void mark_completed(Ticket ticket);
+
+  [[nodiscard]] bool is_done(Ticket ticket) const {
+    return ticket.sequence == 0 || ticket.sequence <= queues_[ticket.queue].completed;
+  }
+  /// The end of what a numbered queue has been given; sequence 0 if it was never used.
+  [[nodiscard]] Ticket tail(int number) const;
+  /// Likewise for each busy queue.
+  [[nodiscard]] std::vector<Ticket> tails(Among among) const;
+  /// The kernels of blocking calls that have let go of their mappings, and may still be running.
+  [[nodiscard]] std::vector<Ticket> blocking_kernels() const;
+
+  void wait(Lock& lock, Ticket ticket);
+  /// Waits for the `tails`.
+  void wait(Lock& lock, Among among);
+  /// Also for work that other threads have planned and are still submitting. The caller must have
+  /// no ticket of its own outstanding.
+  void wait_until_planned_is_done(Lock& lock);
+  /// Asks the plugin if need be.
+  bool poll(Lock& lock, Ticket ticket);
+  bool poll(Lock& lock, Among among);
+  /// Holds the work of `now` back until `awaited` is done, on the device and not on the host.
+  void order_after(Lock& lock, Ticket now, Ticket awaited);
+
+  /// Frees a block of device memory once the work up to `now` that could reach it is done.
+  void release(Block& block, Ticket now);
+  /// Likewise, for a block that any work planned so far could reach.
+  void release(Block& block);
+
+  PendingDownloads& downloads() { return downloads_; }
+
+ private:
+  Queue& choose(QueueChoice choice);
+  Ticket wait_until_submitted(Lock& lock, Ticket ticket);
+  void advance(Ticket done);
+
+  const Backend& backend_;
+  Arena& memory_;
+  Arena& staging_;
+  std::deque<Queue> queues_;
+  std::unordered_map<int, Queue*> numbered_;
+  std::vector<Queue*> spare_blocking_;
+  std::vector<Queue*> busy_;
+  std::vector<Queue*> shared_;
+  std::uint64_t sequence_ = 0;
+  /// A queue was given back, or a ticket was submitted.
+  std::condition_variable changed_;
+  std::vector<Ticket> newly_done_;
+  PendingDownloads downloads_;
+  std::size_t downloads_after_sweep_ = 0;
+};
+
+}  // namespace ferry

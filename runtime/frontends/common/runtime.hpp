@@ -1,0 +1,18 @@
+// The process's one runtime, which every frontend shares. It is made on first use, since other
+// libraries' constructors may run before this one's, and never destroyed, since static destructors
+// still use it after the exit handlers have run.
+#pragma once
+
+#include "runtime/device/platform.hpp"
+
+namespace ferry {
+
+ProgramRegistry& registry();
+Platform& platform();
+/// Opens the device if need be. Throws if there is no such device.
+Device& device(int number);
+
+/// For an entry point that must exist, so that its callers do not reach the replaced runtime.
+[[noreturn]] void unsupported(const char* call, const char* feature) noexcept;
+
+}  // namespace ferry

@@ -1,0 +1,63 @@
+#include "runtime/frontends/gcc/data_directives.hpp"
+
+#include <memory>
+#include <optional>
+
+#include "runtime/base/error.hpp"
+#include "runtime/frontends/common/runtime.hpp"
+
+namespace ferry::gcc {
+namespace {
+
+struct Region {
+  Region* outer = nullptr;
+  /// A number, since the device may be shut down before the region ends.
+  std::optional<int> device;
+  QueueChoice queue;
+  Construct construct;
+};
+
+// A plain pointer: the main thread's thread-local objects are destroyed before its static ones,
+// whose destructors may open regions.
+thread_local Region* innermost = nullptr;
+
+}  // namespace
+
+void move_data(Device& device, const MapList& maps, Language language, Directive directive,
+               QueueChoice queue) {
+  LocalConstruct construct(maps.count);
+  decode(maps, language, directive, *construct);
+  construct->arguments.clear();
+  if (directive == Directive::enter_data) return device.enter(*construct, queue);
+  if (directive == Directive::exit_data) return device.exit(*construct, queue);
+  device.update(*construct, queue);
+}
+
+void begin_data_region(Device* device, const MapList& maps, Language language) {
+  auto region = std::make_unique<Region>();
+  if (device != nullptr) {
+    region->device = device->number();
+    if (language == Language::openacc) region->queue = QueueChoice::after_queued();
+    decode(maps, language, Directive::data_region, region->construct);
+    device->enter(region->construct, region->queue);
+    for (std::size_t index = 0; index < maps.count; ++index) {
+      const MapKind kind = maps.kind(index);
+      if (kind == MapKind::use_device || kind == MapKind::use_device_if_present) {
+        maps.addresses[index] = to_pointer(region->construct.arguments[index].value);
+      }
+    }
+  }
+  region->outer = innermost;
+  innermost = region.release();
+}
+
+void end_data_region() {
+  if (innermost == nullptr) throw Error("this thread has no open data region");
+  const std::unique_ptr<Region> region(innermost);
+  innermost = region->outer;
+  if (const std::optional<int> number = region->device) {
+    device(*number).exit(region->construct, region->queue);
+  }
+}
+
+}  // namespace ferry::gcc

@@ -1,0 +1,130 @@
+// The calls that GCC emits for OpenMP's device constructs.
+#include <memory>
+
+#include "runtime/base/error.hpp"
+#include "runtime/frontends/common/runtime.hpp"
+#include "runtime/frontends/gcc/data_directives.hpp"
+#include "runtime/frontends/gcc/owned_map_list.hpp"
+#include "runtime/frontends/gcc/target_region.hpp"
+#include "runtime/frontends/openmp/context.hpp"
+#include "runtime/frontends/openmp/host_runtime.hpp"
+
+using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
+using gcc::Directive;
+using gcc::Language;
+using gcc::MapList;
+
+namespace {
+
+constexpr int use_default_device = -1;
+constexpr int use_host = -2;
+constexpr unsigned flag_nowait = 1;
+constexpr unsigned flag_exit_data = 2;
+
+Device* device_for(int number) {
+  if (number == use_host) return nullptr;
+  if (number == use_default_device) return omp::device_for_construct({});
+  // GCC 13 and later subtract one from a negative number, to keep it apart from those two.
+  return omp::device_for_construct(number < 0 ? number + 1 : number);
+}
+
+struct Request {
+  const char* description;
+  Directive directive;
+  /// Null for a data directive on the initial device, which still has its dependences.
+  Device* device;
+  void (*function)(void*) = nullptr;
+  gcc::OpenmpShape shape{};
+
+  void perform(const MapList& maps) const {
+    if (device == nullptr) return;
+    if (directive == Directive::compute) return run_target_region(*device, function, maps, shape);
+    move_data(*device, maps, Language::openmp, directive, QueueChoice::blocking());
+  }
+};
+
+struct DeferredRequest {
+  DeferredRequest(const Request& what, const MapList& list) : request(what), maps(list) {}
+
+  static void run(void* data) {
+    const std::unique_ptr<DeferredRequest> self(*static_cast<DeferredRequest**>(data));
+    fatal_on_error(self->request.description, [&] { self->request.perform(self->maps.list()); });
+  }
+
+  Request request;
+  gcc::OwnedMapList maps;
+};
+
+/// libgomp orders target tasks against the host's, so they are its tasks too.
+void schedule(const Request& request, const MapList& maps, unsigned flags, void** depend) {
+  if ((flags & flag_nowait) != 0) {
+    auto* deferred = new DeferredRequest(request, maps);
+    return gcc::run_as_task(DeferredRequest::run, static_cast<void*>(&deferred), sizeof(void*),
+                            true, depend);
+  }
+  if (depend != nullptr) {
+    static auto* const wait = omp::host_function<void(void**)>("GOMP_taskwait_depend");
+    wait(depend);
+  }
+  request.perform(maps);
+}
+
+void schedule_data(const char* description, Directive directive, int number, const MapList& maps,
+                   unsigned flags, void** depend) {
+  fatal_on_error(description, [&] {
+    schedule({description, directive, device_for(number)}, maps, flags, depend);
+  });
+}
+
+}  // namespace
+
+extern "C" {
+
+void GOMP_target_ext(int number, void (*function)(void*), std::size_t count, void** addresses,
+                     const std::size_t* sizes, const std::uint16_t* kinds, unsigned flags,
+                     void** depend, void** arguments) noexcept {
+  fatal_on_error("omp target", [&] {
+    Device* device = device_for(number);
+    if (device == nullptr) {
+      static auto* const on_host = omp::host_function<decltype(GOMP_target_ext)>("GOMP_target_ext");
+      return on_host(use_host, function, count, addresses, sizes, kinds, flags, depend, arguments);
+    }
+    schedule(
+        {"omp target", Directive::compute, device, function, gcc::read_target_arguments(arguments)},
+        {count, addresses, sizes, kinds}, flags, depend);
+  });
+}
+
+void GOMP_target_data_ext(int number, std::size_t count, void** addresses, const std::size_t* sizes,
+                          const std::uint16_t* kinds) noexcept {
+  fatal_on_error("omp target data", [&] {
+    gcc::begin_data_region(device_for(number), {count, addresses, sizes, kinds}, Language::openmp);
+  });
+}
+
+void GOMP_target_end_data() noexcept {
+  fatal_on_error("end of omp target data", gcc::end_data_region);
+}
+
+void GOMP_target_update_ext(int number, std::size_t count, void** addresses,
+                            const std::size_t* sizes, const std::uint16_t* kinds, unsigned flags,
+                            void** depend) noexcept {
+  schedule_data("omp target update", Directive::update, number, {count, addresses, sizes, kinds},
+                flags, depend);
+}
+
+void GOMP_target_enter_exit_data(int number, std::size_t count, void** addresses,
+                                 const std::size_t* sizes, const std::uint16_t* kinds,
+                                 unsigned flags, void** depend) noexcept {
+  const bool exits = (flags & flag_exit_data) != 0;
+  schedule_data(exits ? "omp target exit data" : "omp target enter data",
+                exits ? Directive::exit_data : Directive::enter_data, number,
+                {count, addresses, sizes, kinds}, flags, depend);
+}
+
+void GOMP_target() noexcept { unsupported(__func__, "programs from GCC 5"); }
+void GOMP_target_data() noexcept { unsupported(__func__, "programs from GCC 5"); }
+void GOMP_target_update() noexcept { unsupported(__func__, "programs from GCC 5"); }
+void GOMP_interop() noexcept { unsupported(__func__, "the interop construct"); }
+
+}  // extern "C"

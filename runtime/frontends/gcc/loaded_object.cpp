@@ -1,0 +1,87 @@
+#include "runtime/frontends/gcc/loaded_object.hpp"
+
+#include <link.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace ferry::gcc {
+
+std::vector<LoadedObject> LoadedObject::all() {
+  std::vector<LoadedObject> objects;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t, void* list) {
+        static_cast<std::vector<LoadedObject>*>(list)->push_back(
+            {*info->dlpi_name == '\0' ? "/proc/self/exe" : info->dlpi_name,
+             info->dlpi_addr,
+             {info->dlpi_phdr, info->dlpi_phdr + info->dlpi_phnum}});
+        return 0;
+      },
+      &objects);
+  return objects;
+}
+
+std::uint64_t LoadedObject::changes() {
+  std::uint64_t count = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t, void* result) {
+        *static_cast<std::uint64_t*>(result) = info->dlpi_adds + info->dlpi_subs;
+        return 1;
+      },
+      &count);
+  return count;
+}
+
+const Elf64_Phdr* LoadedObject::segment_of(HostRange range, std::uint32_t type) const {
+  const auto found = std::ranges::find_if(segments, [&](const Elf64_Phdr& segment) {
+    return segment.p_type == type &&
+           HostRange{base + segment.p_vaddr, segment.p_memsz}.contains(range);
+  });
+  return found == segments.end() ? nullptr : &*found;
+}
+
+bool LoadedObject::is_read_only(HostRange range) const {
+  const Elf64_Phdr* segment = segment_of(range, PT_LOAD);
+  return segment != nullptr &&
+         ((segment->p_flags & PF_W) == 0 || segment_of(range, PT_GNU_RELRO) != nullptr);
+}
+
+InitialValues::InitialValues(const LoadedObject& object, const ElfView& file)
+    : object_(object), file_(file) {
+  if (const Elf64_Shdr* section = file.section(".rela.dyn")) {
+    relocations_ = ElfView::entries<Elf64_Rela>(file.contents(*section));
+    std::ranges::sort(relocations_, {}, &Elf64_Rela::r_offset);
+  }
+}
+
+std::vector<std::byte> InitialValues::of(HostRange variable) const {
+  const auto* current = static_cast<const std::byte*>(to_pointer(variable.begin));
+  const Elf64_Phdr* segment = object_.segment_of(variable, PT_LOAD);
+  // Packed relocations are not read, so with them the file's bytes cannot be trusted.
+  if (segment == nullptr || file_.section(".relr.dyn") != nullptr) {
+    return {current, current + variable.size};
+  }
+
+  std::vector<std::byte> value(variable.size);
+  const std::uint64_t address = variable.begin - object_.base;
+  const std::uint64_t offset = address - segment->p_vaddr;
+  if (offset < segment->p_filesz) {
+    std::ranges::copy(file_.slice(segment->p_offset + offset,
+                                  std::min(variable.size, segment->p_filesz - offset)),
+                      value.begin());
+  }
+  for (auto relocation = std::ranges::lower_bound(relocations_, address, {}, &Elf64_Rela::r_offset);
+       relocation != relocations_.end() && relocation->r_offset < address + variable.size;
+       ++relocation) {
+    const std::uint64_t place = relocation->r_offset - address;
+    const auto type = ELF64_R_TYPE(relocation->r_info);
+    if (type == R_X86_64_COPY) return {current, current + variable.size};
+    const HostAddress relative = object_.base + static_cast<HostAddress>(relocation->r_addend);
+    const void* word =
+        type == R_X86_64_RELATIVE ? static_cast<const void*>(&relative) : current + place;
+    std::memcpy(&value[place], word, std::min(sizeof relative, variable.size - place));
+  }
+  return value;
+}
+
+}  // namespace ferry::gcc

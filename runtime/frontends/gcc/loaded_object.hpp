@@ -1,0 +1,47 @@
+// An executable or library as the dynamic loader has placed it.
+#pragma once
+
+#include <elf.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "mapping/address.hpp"
+#include "runtime/base/elf_view.hpp"
+
+namespace ferry::gcc {
+
+struct LoadedObject {
+  std::string path;
+  HostAddress base = 0;
+  std::vector<Elf64_Phdr> segments;
+
+  static std::vector<LoadedObject> all();
+  /// Rises whenever the loader adds or removes an object.
+  static std::uint64_t changes();
+
+  [[nodiscard]] bool is_same(const LoadedObject& other) const {
+    return base == other.base && path == other.path;
+  }
+  /// Null if the range belongs to another object.
+  [[nodiscard]] const Elf64_Phdr* segment_of(HostRange range, std::uint32_t type) const;
+  [[nodiscard]] bool is_read_only(HostRange range) const;
+};
+
+/// What an object's variables held when it was loaded, before the program changed them.
+class InitialValues {
+ public:
+  InitialValues(const LoadedObject& object, const ElfView& file);
+
+  [[nodiscard]] std::vector<std::byte> of(HostRange variable) const;
+
+ private:
+  const LoadedObject& object_;
+  const ElfView& file_;
+  /// By offset.
+  std::vector<Elf64_Rela> relocations_;
+};
+
+}  // namespace ferry::gcc

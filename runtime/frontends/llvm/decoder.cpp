@@ -1,0 +1,134 @@
+#include "runtime/frontends/llvm/decoder.hpp"
+
+#include <cstring>
+#include <span>
+
+namespace ferry::clang {
+namespace {
+
+HostAddress read_pointer(HostAddress slot) {
+  HostAddress value = 0;
+  if (slot != 0) std::memcpy(&value, to_pointer(slot), sizeof value);
+  return value;
+}
+
+/// Clang states no alignments. An entry that spans members from the middle of a struct keeps its
+/// place within this many bytes, so that the members stay aligned.
+constexpr std::uint32_t member_alignment = 64;
+
+}  // namespace
+
+void Decoder::decode(const MapArrays& maps) {
+  for (std::uint32_t index = 0; index < maps.count; ++index) {
+    const Entry entry{host_address(maps.bases[index]),
+                      HostRange::of(maps.begins[index], maps.sizes[index]), maps.types[index]};
+    const bool has_members =
+        index + 1 < maps.count && maps.types[index + 1] >> map_bit::parent_shift == index + 1;
+    std::uint32_t item = no_index;
+    if (entry.has(map_bit::non_contiguous)) {
+      add_rows(entry);
+    } else if (maps.mappers != nullptr && maps.mappers[index] != nullptr) {
+      components_ = 0;
+      maps.mappers[index](this, maps.bases[index], maps.begins[index], entry.range.size, entry.type,
+                          maps.names == nullptr ? nullptr : maps.names[index]);
+    } else {
+      item = add_mapping(entry, has_members ? member_alignment : 1);
+    }
+
+    if (directive_ == Directive::compute && entry.has(map_bit::parameter)) {
+      construct_.pass(argument_for(entry, item));
+    } else if (directive_ == Directive::begin && entry.has(map_bit::hand_back)) {
+      handed_back_.emplace_back(index, construct_.add(argument_for(entry, item)));
+    }
+  }
+}
+
+void Decoder::hand_back(const MapArrays& maps) const {
+  for (const auto& [entry, argument] : handed_back_) {
+    maps.bases[entry] = to_pointer(construct_.arguments[argument].value);
+  }
+}
+
+void Decoder::add_component(const Entry& entry) {
+  ++components_;
+  add_mapping(entry, member_alignment);
+}
+
+/// Members need no treatment of their own: they lie in their parent's mapping, which a construct
+/// counts once, and are copied when that is created or removed.
+std::uint32_t Decoder::add_mapping(const Entry& entry, std::uint32_t alignment) {
+  if (entry.has(map_bit::is_private)) return no_index;
+  if (entry.has(map_bit::pointer_and_object | map_bit::attach)) add_link(entry);
+  if (entry.has(map_bit::literal | map_bit::attach) || entry.range.begin == 0) return no_index;
+  const bool updates = directive_ == Directive::update;
+  return construct_.add(
+      Item{.range = entry.range,
+           .alignment = alignment,
+           .copy = copy_of(entry.has(map_bit::to), entry.has(map_bit::from)),
+           .if_absent = entry.has(map_bit::present) ? IfAbsent::fail : IfAbsent::create,
+           .counter = updates                    ? Counter::none
+                      : entry.has(map_bit::hold) ? Counter::structured
+                                                 : Counter::dynamic,
+           .always = entry.has(map_bit::always),
+           .implicit = entry.has(map_bit::implicit),
+           .finalize = entry.has(map_bit::remove)});
+}
+
+/// Pointers stay attached for as long as they are mapped, so only an entry has links.
+void Decoder::add_link(const Entry& entry) {
+  if (directive_ == Directive::end || directive_ == Directive::update || entry.base == 0) return;
+  Link link{.slot = {entry.base, pointer_bytes},
+            .value = read_pointer(entry.base),
+            .pointee = {entry.range.begin, 0},
+            .when = Attach::if_changed};
+  if (entry.has(map_bit::attach)) {
+    link.slot.size = std::max(entry.range.size, pointer_bytes);
+    link.when = entry.has(map_bit::always) ? Attach::always : Attach::if_new;
+  }
+  construct_.add(link);
+}
+
+/// The axes come outermost first, and the last describes one element. Strides include the step and
+/// offsets do not, which only the innermost axis gives enough information to undo.
+void Decoder::add_rows(const Entry& entry) {
+  const std::span all(static_cast<const Axis*>(to_pointer(entry.range.begin)), entry.range.size);
+  if (all.size() < 2) return;
+  const std::uint64_t element_bytes = all.back().count * all.back().stride;
+  const std::span axes = all.first(all.size() - 1);
+  const bool dense_rows = axes.back().stride == element_bytes;
+  const std::span stepped = dense_rows ? axes.first(axes.size() - 1) : axes;
+
+  HostAddress first =
+      entry.has(map_bit::pointer_and_object) ? read_pointer(entry.base) : entry.base;
+  first += axes.back().offset * element_bytes;
+  for (const Axis& axis : axes.first(axes.size() - 1)) first += axis.offset * axis.stride;
+  std::uint64_t rows = 1;
+  for (const Axis& axis : stepped) rows *= axis.count;
+
+  for (std::uint64_t row = 0; row < rows; ++row) {
+    HostAddress begin = first;
+    std::uint64_t rest = row;
+    for (auto axis = stepped.rbegin(); axis != stepped.rend(); rest /= axis->count, ++axis) {
+      begin += rest % axis->count * axis->stride;
+    }
+    const HostRange range{begin, element_bytes * (dense_rows ? axes.back().count : 1)};
+    add_mapping({begin, range, entry.type}, 1);
+  }
+}
+
+Argument Decoder::argument_for(const Entry& entry, std::uint32_t item) {
+  if (entry.has(map_bit::literal)) return Argument::literal(entry.base);
+  if (!entry.has(map_bit::is_private)) {
+    const bool indirect = entry.has(map_bit::pointer_and_object);
+    return Argument::address(indirect ? read_pointer(entry.base) : entry.base, entry.range, item);
+  }
+  if (entry.has(map_bit::attach)) {
+    const Argument pointee = Argument::address(read_pointer(entry.base), {entry.range.begin, 0});
+    return Argument::table(construct_.add(pointee), 1);
+  }
+  Argument copy = Argument::private_copy(entry.base, entry.range, 1);
+  if (!entry.has(map_bit::to)) copy.kind = Argument::Kind::scratch;
+  return copy;
+}
+
+}  // namespace ferry::clang

@@ -1,0 +1,52 @@
+// Turns the parallel arrays of a Clang offload call into a construct.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "mapping/construct.hpp"
+#include "runtime/frontends/llvm/abi.hpp"
+
+namespace ferry::clang {
+
+enum class Directive : std::uint8_t { compute, begin, end, update };
+
+class Decoder {
+ public:
+  struct Entry {
+    HostAddress base;
+    HostRange range;
+    std::uint64_t type;
+
+    [[nodiscard]] bool has(std::uint64_t bit) const { return (type & bit) != 0; }
+  };
+
+  Decoder(Directive directive, Construct& construct)
+      : directive_(directive), construct_(construct) {}
+
+  /// Appends the kernel's parameters to those that the construct has.
+  void decode(const MapArrays& maps);
+  /// After the entry: writes use_device_ptr and use_device_addr results to the caller's array.
+  void hand_back(const MapArrays& maps) const;
+
+  /// For mappers, whose handle is the decoder. Their parent indices are of no use here, so there
+  /// is no limit to the number of components.
+  void add_component(const Entry& entry);
+  [[nodiscard]] std::size_t component_count() const { return components_; }
+
+ private:
+  std::uint32_t add_mapping(const Entry& entry, std::uint32_t alignment);
+  void add_link(const Entry& entry);
+  void add_rows(const Entry& entry);
+  Argument argument_for(const Entry& entry, std::uint32_t item);
+
+  Directive directive_;
+  Construct& construct_;
+  std::size_t components_ = 0;
+  /// Entry and argument.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> handed_back_;
+};
+
+}  // namespace ferry::clang

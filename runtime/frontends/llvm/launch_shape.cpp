@@ -1,0 +1,60 @@
+#include "runtime/frontends/llvm/launch_shape.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace ferry::clang {
+namespace {
+
+constexpr std::uint64_t usual_blocks = 3200;
+constexpr std::uint32_t usual_threads = 128;
+
+std::uint32_t or_zero(std::int32_t value) { return static_cast<std::uint32_t>(std::max(0, value)); }
+
+std::uint64_t divide_up(std::uint64_t value, std::uint64_t by) { return ((value - 1) / by) + 1; }
+
+Extents as_given(const std::array<std::int32_t, 3>& extents) {
+  Extents result{};
+  std::ranges::transform(extents, result.begin(),
+                         [](int one) { return std::max(1U, or_zero(one)); });
+  return result;
+}
+
+std::uint32_t block_threads(std::uint32_t limit, const KernelEnvironment& environment,
+                            const FerryKernelInfo& kernel, const FerryDeviceInfo& device) {
+  std::uint32_t threads = std::max(usual_threads, or_zero(environment.min_threads));
+  // A generic kernel's main thread has a warp to itself.
+  if (limit > 0)
+    threads = limit + (environment.mode == ExecutionMode::generic ? device.warp_size : 0);
+  if (environment.max_threads > 0) threads = std::min(threads, or_zero(environment.max_threads));
+  return std::min({threads, kernel.max_block_threads, device.max_block_threads});
+}
+
+}  // namespace
+
+Shape choose_shape(const KernelArguments& arguments, const KernelEnvironment& environment,
+                   const FerryKernelInfo& kernel, const FerryDeviceInfo& device) {
+  const ExecutionMode mode = environment.mode;
+  if (mode == ExecutionMode::bare) return {as_given(arguments.teams), as_given(arguments.threads)};
+
+  const std::uint32_t limit = or_zero(arguments.threads[0]);
+  const std::uint64_t trips = arguments.trip_count;
+  std::uint64_t threads = block_threads(limit, environment, kernel, device);
+  std::uint64_t blocks = usual_blocks;
+  if (mode == ExecutionMode::spmd_without_loop && trips > 0) {
+    blocks = divide_up(trips, threads);
+  } else if (arguments.teams[0] != 0) {
+    blocks = std::max(1U, or_zero(arguments.teams[0]));
+  } else if (trips > 0 && mode != ExecutionMode::spmd) {
+    blocks = std::min(trips, usual_blocks);
+  } else if (trips > 0) {
+    // A short loop gets smaller blocks, down to a warp, so that it spreads over the device.
+    const std::uint64_t enough = std::bit_ceil(std::min(threads, divide_up(trips, usual_blocks)));
+    if (limit == 0) threads = std::min(threads, std::max<std::uint64_t>(enough, device.warp_size));
+    blocks = std::min(divide_up(trips, threads), usual_blocks);
+  }
+  blocks = std::min<std::uint64_t>(blocks, device.max_grid_blocks);
+  return {{static_cast<std::uint32_t>(blocks), 1, 1}, {static_cast<std::uint32_t>(threads), 1, 1}};
+}
+
+}  // namespace ferry::clang

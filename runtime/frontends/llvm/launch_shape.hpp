@@ -1,0 +1,17 @@
+// Grids and blocks for Clang's GPU kernels.
+#pragma once
+
+#include "runtime/device/program.hpp"
+#include "runtime/frontends/llvm/abi.hpp"
+
+namespace ferry::clang {
+
+struct Shape {
+  Extents grid;
+  Extents block;
+};
+
+Shape choose_shape(const KernelArguments& arguments, const KernelEnvironment& environment,
+                   const FerryKernelInfo& kernel, const FerryDeviceInfo& device);
+
+}  // namespace ferry::clang

@@ -1,0 +1,140 @@
+// The calls that Clang emits for OpenMP's device constructs. A `nowait` one arrives from a task
+// that libomp has already ordered, so it is carried out like any other.
+#include "runtime/base/error.hpp"
+#include "runtime/frontends/common/runtime.hpp"
+#include "runtime/frontends/llvm/decoder.hpp"
+#include "runtime/frontends/llvm/image_program.hpp"
+#include "runtime/frontends/llvm/launch_shape.hpp"
+#include "runtime/frontends/openmp/context.hpp"
+
+using namespace ferry;         // NOLINT(google-build-using-namespace): the entry points are global.
+using namespace ferry::clang;  // NOLINT(google-build-using-namespace)
+
+namespace {
+
+constexpr int launched = 0;
+/// Clang then calls the region's host version.
+constexpr int run_on_host = -1;
+
+Device* device_for(std::int64_t number) {
+  constexpr std::int64_t use_default_device = -1;
+  if (number == use_default_device) return omp::device_for_construct({});
+  return omp::device_for_construct(static_cast<int>(number));
+}
+
+/// Every kernel's first parameter. A teams reduction needs {0, 0, buffer}, for this launch alone.
+Argument launch_environment(const KernelEnvironment& environment, Construct& construct) {
+  if (environment.reduction_data_bytes <= 0 || environment.reduction_buffer_length <= 0) {
+    return Argument::literal(~std::uint64_t{0});
+  }
+  const std::uint32_t counters = construct.add(Argument::literal(0));
+  construct.add(Argument::scratch(static_cast<std::size_t>(environment.reduction_data_bytes) *
+                                  static_cast<std::size_t>(environment.reduction_buffer_length)));
+  return Argument::table(counters, 2);
+}
+
+void launch(Device& device, const void* key, const KernelArguments& arguments) {
+  if (arguments.version != kernel_arguments_version) {
+    throw Error(
+        "the program passes kernel arguments of version {}; Ferry knows {}, from Clang 19 to 22",
+        arguments.version, kernel_arguments_version);
+  }
+  const Kernel* kernel = device.programs().find_kernel(key);
+  if (kernel == nullptr) {
+    throw Error("no loaded image has this region; was the program linked with its offload flags?");
+  }
+  const auto& environment = std::any_cast<const KernelEnvironment&>(kernel->convention);
+  LocalConstruct construct(arguments.count);
+  construct->pass(launch_environment(environment, *construct));
+  Decoder(Directive::compute, *construct).decode(arguments.maps());
+
+  FerryLaunch launch{};
+  launch.kernel = kernel->handle;
+  if (device.info().runs_host_code != 0) {
+    launch.host.wrapper = omp::run_region;
+    launch.host.context = static_cast<std::uint64_t>(device.number());
+  } else {
+    const Shape shape = choose_shape(arguments, environment, kernel->info, device.info());
+    set_shape(launch, shape.grid, shape.block);
+    launch.shared_bytes = arguments.shared_bytes;
+  }
+  device.run(*construct, launch, kernel->name, QueueChoice::blocking());
+}
+
+void move_data(const char* description, Directive directive, std::int64_t number,
+               const MapArrays& maps) {
+  fatal_on_error(description, [&] {
+    Device* device = device_for(number);
+    if (device == nullptr) return;
+    LocalConstruct construct(maps.count);
+    Decoder decoder(directive, *construct);
+    decoder.decode(maps);
+    if (directive == Directive::end) return device->exit(*construct, QueueChoice::blocking());
+    if (directive == Directive::update) return device->update(*construct, QueueChoice::blocking());
+    device->enter(*construct, QueueChoice::blocking());
+    decoder.hand_back(maps);
+  });
+}
+
+}  // namespace
+
+// The nowait forms have further parameters, for dependences that libomp has seen to.
+#define FERRY_DATA_DIRECTIVE(entry_point, description, directive)                              \
+  void entry_point(const void* /*location*/, std::int64_t number, std::uint32_t count,         \
+                   void** bases, void** begins, const std::uint64_t* sizes,                    \
+                   const std::uint64_t* types, void** names, const Mapper* mappers) noexcept { \
+    move_data(description, directive, number,                                                  \
+              {count, bases, begins, sizes, types, names, mappers});                           \
+  }
+
+extern "C" {
+
+FERRY_DATA_DIRECTIVE(__tgt_target_data_begin_mapper, "omp target (enter) data", Directive::begin)
+FERRY_DATA_DIRECTIVE(__tgt_target_data_begin_nowait_mapper, "omp target enter data",
+                     Directive::begin)
+FERRY_DATA_DIRECTIVE(__tgt_target_data_end_mapper, "omp target (exit) data", Directive::end)
+FERRY_DATA_DIRECTIVE(__tgt_target_data_end_nowait_mapper, "omp target exit data", Directive::end)
+FERRY_DATA_DIRECTIVE(__tgt_target_data_update_mapper, "omp target update", Directive::update)
+FERRY_DATA_DIRECTIVE(__tgt_target_data_update_nowait_mapper, "omp target update", Directive::update)
+
+int __tgt_target_kernel(const void* /*location*/, std::int64_t number, std::int32_t /*teams*/,
+                        std::int32_t /*threads*/, const void* key,
+                        const KernelArguments* arguments) noexcept {
+  return fatal_on_error("omp target", [&] {
+    Device* device = device_for(number);
+    if (device == nullptr) return run_on_host;
+    launch(*device, key, *arguments);
+    return launched;
+  });
+}
+
+int __tgt_target_kernel_nowait(const void* location, std::int64_t number, std::int32_t teams,
+                               std::int32_t threads, const void* key,
+                               const KernelArguments* arguments) noexcept {
+  return __tgt_target_kernel(location, number, teams, threads, key, arguments);
+}
+
+void __tgt_register_lib(const Descriptor* descriptor) noexcept {
+  fatal_on_error(__func__, [&] { registry().add(descriptor, make_program(*descriptor)); });
+}
+
+void __tgt_unregister_lib(const Descriptor* descriptor) noexcept {
+  fatal_on_error(__func__, [&] { registry().remove(descriptor); });
+}
+
+std::int64_t __tgt_mapper_num_components(void* handle) noexcept {
+  return static_cast<std::int64_t>(static_cast<Decoder*>(handle)->component_count());
+}
+
+void __tgt_push_mapper_component(void* handle, void* base, void* begin, std::uint64_t size,
+                                 std::uint64_t type, void* /*name*/) noexcept {
+  fatal_on_error("omp declare mapper", [&] {
+    static_cast<Decoder*>(handle)->add_component(
+        {host_address(base), HostRange::of(begin, size), type});
+  });
+}
+
+/// libomp asks this for its own omp_get_num_devices.
+int __tgt_get_num_devices() noexcept { return fatal_on_error(__func__, omp::device_count); }
+
+}  // extern "C"

@@ -1,0 +1,53 @@
+#include "runtime/frontends/openmp/context.hpp"
+
+#include "runtime/frontends/common/runtime.hpp"
+#include "runtime/frontends/openmp/host_runtime.hpp"
+
+namespace ferry::omp {
+namespace {
+
+// A thread-local flag would be wrong in a region's worker threads. They do inherit the default
+// device, so a region sets that to this plus its device's number.
+constexpr int region_mark = 0x7f000000;
+
+// What libgomp 13 and later start with if offloading is mandatory and they know no device.
+constexpr int invalid_device = -4;
+
+int visible_default(int stored) {
+  if (stored >= region_mark) return stored - region_mark;
+  return stored == invalid_device ? 0 : stored;
+}
+
+}  // namespace
+
+int device_count() { return platform().settings().openmp_disabled ? 0 : platform().device_count(); }
+
+bool is_initial(int number) { return number == initial_device_alias || number == device_count(); }
+
+bool is_device(int number) { return number >= 0 && number < device_count(); }
+
+int default_device() { return visible_default(host_default_device()); }
+
+Device* device_for_construct(std::optional<int> number) {
+  if (device_count() == 0) return nullptr;
+  const int stored = host_default_device();
+  // A construct inside a region stays where it is.
+  if (stored >= region_mark) return nullptr;
+  const int chosen = number.value_or(visible_default(stored));
+  return is_initial(chosen) ? nullptr : &device(chosen);
+}
+
+std::optional<int> enclosing_device() {
+  const int stored = host_default_device();
+  if (stored < region_mark) return {};
+  return stored - region_mark;
+}
+
+void run_region(void (*kernel)(void*), void* kernel_data, std::uint64_t number) {
+  const int outside = host_default_device();
+  set_host_default_device(region_mark + static_cast<int>(number));
+  kernel(kernel_data);
+  set_host_default_device(outside);
+}
+
+}  // namespace ferry::omp

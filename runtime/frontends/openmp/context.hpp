@@ -1,0 +1,29 @@
+// OpenMP's view of the runtime: device numbers, and whether code runs in a region on a device.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "runtime/device/device.hpp"
+
+namespace ferry::omp {
+
+/// OpenMP 5.2's second name for the initial device, whose number is `device_count()`.
+inline constexpr int initial_device_alias = -1;
+
+int device_count();
+bool is_initial(int number);
+bool is_device(int number);
+int default_device();
+
+/// Where a construct runs; nothing stands for the default device, and null for the initial one.
+/// Throws if there is no such device: falling back to the host would hide the mistake.
+Device* device_for_construct(std::optional<int> number);
+
+/// The device whose region the calling thread runs, if that is a device that runs host code.
+std::optional<int> enclosing_device();
+
+/// A FerryHostCall wrapper, whose context is the device's number.
+void run_region(void (*kernel)(void*), void* kernel_data, std::uint64_t number);
+
+}  // namespace ferry::omp

@@ -1,0 +1,216 @@
+// The OpenMP device memory routines. An invalid device number gives their failure value.
+#include "runtime/frontends/openmp/memory_api.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "runtime/base/error.hpp"
+#include "runtime/frontends/common/runtime.hpp"
+#include "runtime/frontends/openmp/context.hpp"
+#include "runtime/frontends/openmp/host_runtime.hpp"
+
+using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
+
+namespace {
+
+constexpr std::size_t bounce_bytes = std::size_t{4} << 20U;
+
+bool is_valid(int number) { return omp::is_initial(number) || omp::is_device(number); }
+
+/// An address on a device, or on the host if `device` is null.
+struct Place {
+  Place(const void* base, std::size_t offset, int number)
+      : device(omp::is_initial(number) ? nullptr : &ferry::device(number)),
+        address(host_address(base) + offset) {}
+
+  Device* device;
+  std::uint64_t address;
+};
+
+void copy_bytes(Place to, Place from, std::size_t bytes) {
+  const QueueChoice queue = QueueChoice::blocking();
+  if (to.device == nullptr && from.device == nullptr) {
+    std::memmove(to_pointer(to.address), to_pointer(from.address), bytes);
+  } else if (from.device == nullptr) {
+    to.device->upload(DeviceAddress{to.address}, {from.address, bytes}, queue);
+  } else if (to.device == nullptr) {
+    from.device->download({to.address, bytes}, DeviceAddress{from.address}, queue);
+  } else if (to.device == from.device) {
+    to.device->copy(DeviceAddress{to.address}, {DeviceAddress{from.address}, bytes}, queue);
+  } else {
+    std::vector<std::byte> bounce(std::min(bytes, bounce_bytes));
+    for (std::size_t done = 0; done < bytes; done += bounce.size()) {
+      const HostRange piece = HostRange::of(bounce.data(), std::min(bounce.size(), bytes - done));
+      from.device->download(piece, DeviceAddress{from.address + done}, queue);
+      to.device->upload(DeviceAddress{to.address + done}, piece, queue);
+    }
+  }
+}
+
+/// One side of a rectangular copy.
+struct Array {
+  const std::size_t* offsets;
+  const std::size_t* extents;
+
+  [[nodiscard]] bool holds(std::span<const std::size_t> volume, std::size_t bytes) const {
+    for (std::size_t axis = 0; axis < volume.size(); ++axis) {
+      if (offsets[axis] > extents[axis] || volume[axis] > extents[axis] - offsets[axis])
+        return false;
+      if (__builtin_mul_overflow(bytes, extents[axis], &bytes)) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::size_t element_at(std::span<const std::size_t> index) const {
+    std::size_t element = 0;
+    for (std::size_t axis = 0; axis < index.size(); ++axis) {
+      element = (element * extents[axis]) + offsets[axis] + index[axis];
+    }
+    return element;
+  }
+};
+
+/// Steps through all but the last axis; false after the last row.
+bool next_row(std::span<std::size_t> index, std::span<const std::size_t> volume) {
+  for (std::size_t axis = index.size() - 1; axis-- > 0;) {
+    if (++index[axis] < volume[axis]) return true;
+    index[axis] = 0;
+  }
+  return false;
+}
+
+/// The asynchronous routines finish before they return. Waiting for all child tasks covers the
+/// dependences, whichever runtime's objects they are.
+void wait_for_dependences(const char* call, int count) {
+  if (count > 0) fatal_on_error(call, [] { omp::host_function<void()>("GOMP_taskwait")(); });
+}
+
+}  // namespace
+
+extern "C" {
+
+void* omp_target_alloc(std::size_t bytes, int number) noexcept {
+  return fatal_on_error(__func__, [&]() -> void* {
+    if (bytes == 0 || !is_valid(number)) return nullptr;
+    if (omp::is_initial(number)) return std::malloc(bytes);
+    return to_pointer(device(number).allocate(bytes).value_or(DeviceAddress::null));
+  });
+}
+
+void omp_target_free(void* memory, int number) noexcept {
+  fatal_on_error(__func__, [&] {
+    if (memory == nullptr) return;
+    if (omp::is_initial(number)) return std::free(memory);
+    device(number).free(device_address(memory));
+  });
+}
+
+void* omp_get_mapped_ptr(const void* data, int number) noexcept {
+  return fatal_on_error(__func__, [&]() -> void* {
+    if (omp::is_initial(number)) return to_pointer(host_address(data));
+    if (!omp::is_device(number)) return nullptr;
+    return to_pointer(device(number).find(HostRange::of(data, 0)).value_or(DeviceAddress::null));
+  });
+}
+
+int omp_target_is_present(const void* data, int number) noexcept {
+  // A null pointer needs no storage; programs written for libgomp expect it to count as present.
+  if (data == nullptr) return fatal_on_error(__func__, [&] { return is_valid(number) ? 1 : 0; });
+  return omp_get_mapped_ptr(data, number) != nullptr ? 1 : 0;
+}
+
+int omp_target_is_accessible(const void* /*data*/, std::size_t /*bytes*/, int number) noexcept {
+  return fatal_on_error(__func__, [&] { return omp::is_initial(number) ? 1 : 0; });
+}
+
+int omp_target_associate_ptr(const void* data, const void* memory, std::size_t bytes,
+                             std::size_t offset, int number) noexcept {
+  return fatal_on_error(__func__, [&] {
+    if (!omp::is_device(number) || memory == nullptr) return EINVAL;
+    const auto objection = device(number).associate(
+        HostRange::of(data, bytes), device_address(memory) + offset, Device::Aliasing::allowed);
+    return objection ? EINVAL : 0;
+  });
+}
+
+int omp_target_disassociate_ptr(const void* data, int number) noexcept {
+  return fatal_on_error(__func__, [&] {
+    return !omp::is_device(number) || device(number).disassociate(host_address(data)) ? EINVAL : 0;
+  });
+}
+
+int omp_target_memcpy(void* to, const void* from, std::size_t bytes, std::size_t to_offset,
+                      std::size_t from_offset, int to_number, int from_number) noexcept {
+  return fatal_on_error(__func__, [&] {
+    if (!is_valid(to_number) || !is_valid(from_number)) return EINVAL;
+    if (bytes == 0) return 0;
+    if (to == nullptr || from == nullptr || !HostRange{0, bytes}.valid()) return EINVAL;
+    copy_bytes({to, to_offset, to_number}, {from, from_offset, from_number}, bytes);
+    return 0;
+  });
+}
+
+int omp_target_memcpy_rect(void* to, const void* from, std::size_t element_bytes, int rank,
+                           const std::size_t* volume_extents, const std::size_t* to_offsets,
+                           const std::size_t* from_offsets, const std::size_t* to_extents,
+                           const std::size_t* from_extents, int to_number,
+                           int from_number) noexcept {
+  return fatal_on_error(__func__, [&] {
+    if (to == nullptr && from == nullptr) return std::numeric_limits<int>::max();
+    if (to == nullptr || from == nullptr || rank < 1) return EINVAL;
+    if (!is_valid(to_number) || !is_valid(from_number)) return EINVAL;
+    const std::span volume(volume_extents, static_cast<std::size_t>(rank));
+    const Array target{to_offsets, to_extents};
+    const Array source{from_offsets, from_extents};
+    if (!target.holds(volume, element_bytes) || !source.holds(volume, element_bytes)) return EINVAL;
+    if (std::ranges::count(volume, 0U) > 0) return 0;
+    std::vector<std::size_t> index(volume.size());
+    do {
+      copy_bytes({to, target.element_at(index) * element_bytes, to_number},
+                 {from, source.element_at(index) * element_bytes, from_number},
+                 volume.back() * element_bytes);
+    } while (next_row(index, volume));
+    return 0;
+  });
+}
+
+void* omp_target_memset(void* memory, int value, std::size_t bytes, int number) noexcept {
+  fatal_on_error(__func__, [&] {
+    const std::vector pattern(std::min(bytes, bounce_bytes), static_cast<std::byte>(value));
+    for (std::size_t done = 0; done < bytes; done += pattern.size()) {
+      copy_bytes({memory, done, number}, {pattern.data(), 0, omp::initial_device_alias},
+                 std::min(pattern.size(), bytes - done));
+    }
+  });
+  return memory;
+}
+
+int omp_target_memcpy_async(void* to, const void* from, std::size_t bytes, std::size_t to_offset,
+                            std::size_t from_offset, int to_number, int from_number,
+                            int dependences, void* /*objects*/) noexcept {
+  wait_for_dependences(__func__, dependences);
+  return omp_target_memcpy(to, from, bytes, to_offset, from_offset, to_number, from_number);
+}
+
+int omp_target_memcpy_rect_async(void* to, const void* from, std::size_t element_bytes, int rank,
+                                 const std::size_t* volume, const std::size_t* to_offsets,
+                                 const std::size_t* from_offsets, const std::size_t* to_extents,
+                                 const std::size_t* from_extents, int to_number, int from_number,
+                                 int dependences, void* /*objects*/) noexcept {
+  wait_for_dependences(__func__, dependences);
+  return omp_target_memcpy_rect(to, from, element_bytes, rank, volume, to_offsets, from_offsets,
+                                to_extents, from_extents, to_number, from_number);
+}
+
+void* omp_target_memset_async(void* memory, int value, std::size_t bytes, int number,
+                              int dependences, void* /*objects*/) noexcept {
+  wait_for_dependences(__func__, dependences);
+  return omp_target_memset(memory, value, bytes, number);
+}
+
+}  // extern "C"

@@ -1,0 +1,87 @@
+#include "runtime/observers/log.hpp"
+
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "runtime/base/text.hpp"
+
+namespace ferry {
+namespace {
+
+std::string describe(const Event& event) {
+  const std::uint64_t device = bits(event.device);
+  switch (event.kind) {
+    case Event::Kind::device_opened:
+      return text("opened {} with {}", in_quotes(event.name), size_text(event.bytes));
+    case Event::Kind::memory_obtained:
+      return text("allocate {} at {:#x}", size_text(event.bytes), device);
+    case Event::Kind::memory_returned:
+      return text("free {} at {:#x}", size_text(event.bytes), device);
+    case Event::Kind::staging_obtained:
+      return text("allocate {} of staging memory", size_text(event.bytes));
+    case Event::Kind::staging_returned:
+      return text("free {} of staging memory", size_text(event.bytes));
+    case Event::Kind::upload:
+      return text("upload {} to {:#x}", range_text(event.host, event.bytes), device);
+    case Event::Kind::download:
+      return text("download {} from {:#x}", range_text(event.host, event.bytes), device);
+    case Event::Kind::device_copy:
+      return text("copy {} to {:#x}", size_text(event.bytes), device);
+    case Event::Kind::launch:
+      break;
+  }
+  if (event.grid[0] == 0) return text("launch {}", in_quotes(event.name));
+  return text("launch {} with grid {}x{}x{}, block {}x{}x{}", in_quotes(event.name), event.grid[0],
+              event.grid[1], event.grid[2], event.block[0], event.block[1], event.block[2]);
+}
+
+class Log final : public Observer {
+ public:
+  explicit Log(LogLevel level) : level_(level) {}
+
+  void observe(std::string_view device, const Event& event) override {
+    count(device, event);
+    if (level_ == LogLevel::operations) print_line(text("{}: {}", device, describe(event)));
+  }
+
+  void finish() override {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [device, totals] : totals_) {
+      print_line(
+          text("{}: {} launches, {} bytes to the device, {} bytes to the host, {} allocations",
+               device, totals.launches, totals.uploaded, totals.downloaded, totals.allocations));
+    }
+  }
+
+ private:
+  struct Totals {
+    std::uint64_t launches = 0;
+    std::uint64_t uploaded = 0;
+    std::uint64_t downloaded = 0;
+    std::uint64_t allocations = 0;
+  };
+
+  void count(std::string_view device, const Event& event) {
+    using enum Event::Kind;
+    const std::lock_guard lock(mutex_);
+    Totals& totals = totals_[std::string(device)];
+    if (event.kind == launch) ++totals.launches;
+    if (event.kind == upload) totals.uploaded += event.bytes;
+    if (event.kind == download) totals.downloaded += event.bytes;
+    if (event.kind == memory_obtained || event.kind == staging_obtained) ++totals.allocations;
+  }
+
+  LogLevel level_;
+  std::mutex mutex_;
+  std::map<std::string, Totals> totals_;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> make_log(LogLevel level) {
+  if (level == LogLevel::off) return nullptr;
+  return std::make_unique<Log>(level);
+}
+
+}  // namespace ferry
