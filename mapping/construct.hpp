@@ -107,6 +107,15 @@ struct Argument {
   }
 };
 
+/// A word to write into a private copy, such as a pointer that a closure has captured.
+struct Inlay {
+  /// Both are indices of arguments.
+  std::uint32_t copy;
+  std::uint32_t word;
+  /// Where the word lies in the original.
+  HostAddress slot;
+};
+
 /// How often a construct that names one mapping several times counts it.
 enum class Counting : std::uint8_t { per_item, once };
 
@@ -114,7 +123,7 @@ enum class Counting : std::uint8_t { per_item, once };
 struct Construct {
   Construct() = default;
   explicit Construct(std::pmr::memory_resource& memory)
-      : items(&memory), links(&memory), arguments(&memory), parameters(&memory) {}
+      : items(&memory), links(&memory), arguments(&memory), inlays(&memory), parameters(&memory) {}
 
   std::uint32_t add(const Item& item) { return append(items, item); }
   std::uint32_t add(const Link& link) { return append(links, link); }
@@ -124,6 +133,7 @@ struct Construct {
   std::pmr::vector<Item> items;
   std::pmr::vector<Link> links;
   std::pmr::vector<Argument> arguments;
+  std::pmr::vector<Inlay> inlays;
   /// The arguments that are the kernel's parameters, in order.
   std::pmr::vector<std::uint32_t> parameters;
   Counting counting = Counting::once;

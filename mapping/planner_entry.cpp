@@ -266,6 +266,11 @@ void Planner::commit_arguments(Construct& construct) {
       plan_->uploads.push_back({argument.range, piece.device});
     }
   }
+  for (const Inlay& inlay : construct.inlays) {
+    const Piece& copy = layout_[sources_[inlay.copy].piece];
+    plan_->patches.push_back(
+        {copy.device + (inlay.slot - copy.host.begin), construct.arguments[inlay.word].value});
+  }
   for (const Argument& table : construct.arguments) {
     if (table.kind != Argument::Kind::table) continue;
     for (std::uint32_t index = 0; index < table.count; ++index) {

@@ -1,6 +1,6 @@
 add_library(ferry_core STATIC
-  base/elf_view.cpp base/error.cpp base/mapped_file.cpp base/settings.cpp base/text.cpp
-  base/values.cpp
+  base/elf_view.cpp base/error.cpp base/loaded_object.cpp base/mapped_file.cpp base/settings.cpp
+  base/text.cpp base/values.cpp
   memory/arena.cpp memory/zone.cpp
   device/backend.cpp device/device.cpp device/device_memory.cpp device/device_state.cpp
   device/loaded_program.cpp device/operation.cpp device/operation_transfers.cpp
@@ -22,7 +22,7 @@ add_library(ferry SHARED
   frontends/openmp/context.cpp frontends/openmp/device_api.cpp frontends/openmp/host_runtime.cpp
   frontends/openmp/memory_api.cpp
   frontends/gcc/data_directives.cpp frontends/gcc/goacc.cpp frontends/gcc/gomp.cpp
-  frontends/gcc/host_variables.cpp frontends/gcc/loaded_object.cpp frontends/gcc/owned_map_list.cpp
+  frontends/gcc/host_variables.cpp frontends/gcc/owned_map_list.cpp
   frontends/gcc/ptx_program.cpp frontends/gcc/target_region.cpp
   frontends/llvm/extensions.cpp frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp)
 add_library(Ferry::ferry ALIAS ferry)

@@ -127,6 +127,8 @@ class Decoder {
     item.range = range_;
     item.alignment = maps_.alignment(index_);
     item.implicit |= maps_.is_implicit(index_);
+    // OpenMP programs release a whole struct or array of which only a part is mapped.
+    item.implicit |= !openacc_ && directive_ == Directive::exit_data && item.copy == Copy::none;
     if (item.counter != Counter::none && openacc_ && structured_)
       item.counter = Counter::structured;
     if (openacc_ && is_member()) item.group = structure_;

@@ -8,8 +8,8 @@
 #include <span>
 #include <utility>
 
+#include "runtime/base/loaded_object.hpp"
 #include "runtime/base/mapped_file.hpp"
-#include "runtime/frontends/gcc/loaded_object.hpp"
 #include "runtime/frontends/gcc/ptx_program.hpp"
 
 namespace ferry::gcc {

@@ -61,6 +61,8 @@ std::uint32_t Decoder::add_mapping(const Entry& entry, std::uint32_t alignment) 
   if (entry.has(map_bit::pointer_and_object | map_bit::attach)) add_link(entry);
   if (entry.has(map_bit::literal | map_bit::attach) || entry.range.begin == 0) return no_index;
   const bool updates = directive_ == Directive::update;
+  // Programs release a whole struct or array of which only a part is mapped.
+  const bool only_releases = directive_ == Directive::end && !entry.has(map_bit::from);
   return construct_.add(
       Item{.range = entry.range,
            .alignment = alignment,
@@ -70,7 +72,7 @@ std::uint32_t Decoder::add_mapping(const Entry& entry, std::uint32_t alignment) 
                       : entry.has(map_bit::hold) ? Counter::structured
                                                  : Counter::dynamic,
            .always = entry.has(map_bit::always),
-           .implicit = entry.has(map_bit::implicit),
+           .implicit = entry.has(map_bit::implicit) || only_releases,
            .finalize = entry.has(map_bit::remove)});
 }
 
@@ -81,6 +83,15 @@ void Decoder::add_link(const Entry& entry) {
             .value = read_pointer(entry.base),
             .pointee = {entry.range.begin, 0},
             .when = Attach::if_changed};
+  // A closure is often firstprivate, and what it has captured is translated in that copy.
+  for (std::uint32_t index = 0; entry.has(map_bit::literal) && index < construct_.arguments.size();
+       ++index) {
+    const Argument& closure = construct_.arguments[index];
+    if (closure.kind != Argument::Kind::private_copy || !closure.range.contains(link.slot))
+      continue;
+    const std::uint32_t word = construct_.add(Argument::address(link.value, link.pointee));
+    return construct_.inlays.push_back({.copy = index, .word = word, .slot = entry.base});
+  }
   if (entry.has(map_bit::attach)) {
     link.slot.size = std::max(entry.range.size, pointer_bytes);
     link.when = entry.has(map_bit::always) ? Attach::always : Attach::if_new;

@@ -57,8 +57,9 @@ struct Array {
   const std::size_t* offsets;
   const std::size_t* extents;
 
+  /// The outermost extent moves no address, and programs are careless about it.
   [[nodiscard]] bool holds(std::span<const std::size_t> volume, std::size_t bytes) const {
-    for (std::size_t axis = 0; axis < volume.size(); ++axis) {
+    for (std::size_t axis = 1; axis < volume.size(); ++axis) {
       if (offsets[axis] > extents[axis] || volume[axis] > extents[axis] - offsets[axis])
         return false;
       if (__builtin_mul_overflow(bytes, extents[axis], &bytes)) return false;

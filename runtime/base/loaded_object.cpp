@@ -1,11 +1,11 @@
-#include "runtime/frontends/gcc/loaded_object.hpp"
+#include "runtime/base/loaded_object.hpp"
 
 #include <link.h>
 
 #include <algorithm>
 #include <cstring>
 
-namespace ferry::gcc {
+namespace ferry {
 
 std::vector<LoadedObject> LoadedObject::all() {
   std::vector<LoadedObject> objects;
@@ -84,4 +84,4 @@ std::vector<std::byte> InitialValues::of(HostRange variable) const {
   return value;
 }
 
-}  // namespace ferry::gcc
+}  // namespace ferry

@@ -11,7 +11,7 @@
 #include "mapping/address.hpp"
 #include "runtime/base/elf_view.hpp"
 
-namespace ferry::gcc {
+namespace ferry {
 
 struct LoadedObject {
   std::string path;
@@ -44,4 +44,4 @@ class InitialValues {
   std::vector<Elf64_Rela> relocations_;
 };
 
-}  // namespace ferry::gcc
+}  // namespace ferry

@@ -1,0 +1,307 @@
+/* Offload workloads that measure a runtime. One source, built either as OpenACC
+   (-fopenacc) or as OpenMP target (-fopenmp). Every workload checks its own result.
+
+   usage: workloads [NAME]...       no name runs them all
+   WORKLOADS_SHRINK=N divides sizes and repeat counts by N, for a run on a CPU.
+   WORKLOADS_RUNS=N sets the number of timed runs after the warm-up; the default is 3.
+   Prints one line a workload: name, median microseconds per operation, ok or WRONG. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define PRAGMA(...) _Pragma(#__VA_ARGS__)
+#ifdef _OPENACC
+#define ENTER(...) PRAGMA(acc enter data copyin(__VA_ARGS__))
+#define CREATE(...) PRAGMA(acc enter data create(__VA_ARGS__))
+#define LEAVE(...) PRAGMA(acc exit data copyout(__VA_ARGS__))
+#define DELETE(...) PRAGMA(acc exit data delete (__VA_ARGS__))
+#define PUSH(...) PRAGMA(acc update device(__VA_ARGS__))
+#define PULL(...) PRAGMA(acc update self(__VA_ARGS__))
+#define PRESENT(...) present(__VA_ARGS__)
+#define IN(...) copyin(__VA_ARGS__)
+#define OUT(...) copyout(__VA_ARGS__)
+#define QUEUED(token) async(1)
+#define WAIT PRAGMA(acc wait)
+#define LOOP(...) PRAGMA(acc parallel loop __VA_ARGS__)
+#else
+#define ENTER(...) PRAGMA(omp target enter data map(to : __VA_ARGS__))
+#define CREATE(...) PRAGMA(omp target enter data map(alloc : __VA_ARGS__))
+#define LEAVE(...) PRAGMA(omp target exit data map(from : __VA_ARGS__))
+#define DELETE(...) PRAGMA(omp target exit data map(release : __VA_ARGS__))
+#define PUSH(...) PRAGMA(omp target update to(__VA_ARGS__))
+#define PULL(...) PRAGMA(omp target update from(__VA_ARGS__))
+#define PRESENT(...) map(alloc : __VA_ARGS__)
+#define IN(...) map(to : __VA_ARGS__)
+#define OUT(...) map(from : __VA_ARGS__)
+#define QUEUED(token) nowait depend(inout : token)
+#define WAIT PRAGMA(omp taskwait)
+#define LOOP(...) PRAGMA(omp target teams distribute parallel for simd __VA_ARGS__)
+#endif
+
+/* A workload returns seconds per operation, or WRONG. */
+#define WRONG (-1.0)
+static long shrink = 1;
+
+static long scaled(long n) { return n / shrink > 8 ? n / shrink : 8; }
+
+static double now(void) {
+  struct timespec t;
+  clock_gettime(CLOCK_MONOTONIC, &t);
+  return t.tv_sec + 1e-9 * t.tv_nsec;
+}
+
+static double* ramp(long n, double first) {
+  double* a = malloc(n * sizeof *a);
+  for (long i = 0; i < n; i++) a[i] = first + i % 97;
+  return a;
+}
+
+/* Frees a after checking that a[i] == first + slope * (i % 97). */
+static int take_ramp(double* a, long n, double first, double slope) {
+  int ok = 1;
+  for (long i = 0; i < n; i++) ok &= a[i] == first + slope * (i % 97);
+  free(a);
+  return ok;
+}
+
+/* A tiny kernel on present data, waited for each time. */
+static double launch(void) {
+  long n = 1024, reps = scaled(2000);
+  double* a = ramp(n, 0);
+  ENTER(a [0:n])
+  double start = now();
+  for (long r = 0; r < reps; r++) {
+    double step = r % 2 ? 3 : -1;
+    LOOP(PRESENT(a [0:n]))
+    for (long i = 0; i < n; i++) a[i] += step;
+  }
+  double each = (now() - start) / reps;
+  LEAVE(a [0:n])
+  return take_ramp(a, n, reps - reps % 2 * 2, 1) ? each : WRONG;
+}
+
+/* The same kernel, queued in order and waited for once. */
+static double launch_queued(void) {
+  long n = 1024, reps = scaled(2000);
+  double* a = ramp(n, 0);
+  ENTER(a [0:n])
+  double start = now();
+  for (long r = 0; r < reps; r++) {
+    double step = r % 2 ? 3 : -1;
+    LOOP(PRESENT(a [0:n]) QUEUED(a[0]))
+    for (long i = 0; i < n; i++) a[i] += step;
+  }
+  WAIT
+  double each = (now() - start) / reps;
+  LEAVE(a [0:n])
+  return take_ramp(a, n, reps - reps % 2 * 2, 1) ? each : WRONG;
+}
+
+/* A sum over present data whose result the host needs at once. */
+static double reduce(void) {
+  long n = 97 * 512, reps = scaled(1000);
+  double* a = ramp(n, 0);
+  int ok = 1;
+  ENTER(a [0:n])
+  double start = now();
+  for (long r = 0; r < reps; r++) {
+    double sum = r;
+    LOOP(PRESENT(a [0:n]) reduction(+ : sum))
+    for (long i = 0; i < n; i++) sum += a[i];
+    ok &= sum == r + 512 * 48 * 97;
+  }
+  double each = (now() - start) / reps;
+  DELETE(a [0:n])
+  free(a);
+  return ok ? each : WRONG;
+}
+
+/* c = a + b, mapping all three arrays for every kernel. */
+static double region(long n, long reps) {
+  double *a = ramp(n, 1), *b = ramp(n, 2), *c = ramp(n, 0);
+  double start = now();
+  for (long r = 0; r < reps; r++) {
+    LOOP(IN(a [0:n], b [0:n]) OUT(c [0:n]))
+    for (long i = 0; i < n; i++) c[i] = a[i] + b[i] + r;
+  }
+  double each = (now() - start) / reps;
+  free(a);
+  free(b);
+  return take_ramp(c, n, 2 + reps, 2) ? each : WRONG;
+}
+static double region_8k(void) { return region(1 << 10, scaled(500)); }
+static double region_8m(void) { return region(scaled(1 << 20), 20); }
+static double region_256m(void) { return region(scaled(1 << 25), 3); }
+
+/* A 16 MiB scratch array created and deleted, with no transfer. */
+static double scratch(void) {
+  long n = scaled(1 << 21), reps = scaled(200);
+  double* a = ramp(n, 0);
+  double start = now();
+  for (long r = 0; r < reps; r++) {
+    CREATE(a [0:n])
+    DELETE(a [0:n])
+  }
+  double each = (now() - start) / reps;
+  return take_ramp(a, n, 0, 1) ? each : WRONG;
+}
+
+/* A 4 KiB halo sent to the device and fetched back. */
+static double halo(void) {
+  long n = 512, reps = scaled(2000);
+  double* a = ramp(n, 0);
+  int ok = 1;
+  ENTER(a [0:n])
+  double start = now();
+  for (long r = 0; r < reps; r++) {
+    a[0] = r;
+    PUSH(a [0:n])
+    a[0] = -1;
+    PULL(a [0:n])
+    ok &= a[0] == r;
+  }
+  double each = (now() - start) / reps;
+  DELETE(a [0:n])
+  free(a);
+  return ok ? each : WRONG;
+}
+
+/* An array of rows, each with its own small allocation: in, one kernel, out. Per row. */
+static double deep_copy(void) {
+  struct row {
+    double* values;
+    long n;
+  };
+  long count = scaled(4000), n = 32;
+  struct row* rows = malloc(count * sizeof *rows);
+  for (long k = 0; k < count; k++) rows[k] = (struct row){ramp(n, k), n};
+  double start = now();
+  ENTER(rows [0:count])
+  for (long k = 0; k < count; k++) {
+    struct row* row = &rows[k];
+    ENTER(row->values [0:n])
+  }
+  LOOP(PRESENT(rows [0:count]))
+  for (long k = 0; k < count; k++)
+    for (long i = 0; i < rows[k].n; i++) rows[k].values[i] *= 2;
+  for (long k = 0; k < count; k++) {
+    struct row* row = &rows[k];
+    LEAVE(row->values [0:n])
+  }
+  DELETE(rows [0:count])
+  double each = (now() - start) / count;
+  int ok = 1;
+  for (long k = 0; k < count; k++) ok &= take_ramp(rows[k].values, n, 2 * k, 2);
+  free(rows);
+  return ok ? each : WRONG;
+}
+
+/* STREAM triad on three present 512 MiB arrays: the launch shape decides its speed. */
+static double triad(void) {
+  long n = scaled(1 << 26), reps = 20;
+  double *a = ramp(n, 0), *b = ramp(n, 1), *c = ramp(n, 2);
+  ENTER(a [0:n], b [0:n], c [0:n])
+  double start = now();
+  for (long r = 0; r < reps; r++) {
+    LOOP(PRESENT(a [0:n], b [0:n], c [0:n]))
+    for (long i = 0; i < n; i++) a[i] = b[i] + 3 * c[i];
+  }
+  double each = (now() - start) / reps;
+  LEAVE(a [0:n])
+  DELETE(b [0:n], c [0:n])
+  free(b);
+  free(c);
+  return take_ramp(a, n, 7, 4) ? each : WRONG;
+}
+
+/* Conjugate gradients on a shifted five-point Laplacian, 1024 wide. Per iteration. */
+static double solver(void) {
+  long w = 1024, n = w * scaled(1024), steps = 60;
+  double *x = calloc(n, sizeof *x), *r = ramp(n, 1), *p = ramp(n, 1), *q = ramp(n, 0);
+  double rr = 0;
+  for (long i = 0; i < n; i++) rr += r[i] * r[i];
+  double first_rr = rr;
+  ENTER(x [0:n], r [0:n], p [0:n])
+  CREATE(q [0:n])
+  double start = now();
+  for (long s = 0; s < steps; s++) {
+    double pq = 0, next_rr = 0;
+    LOOP(PRESENT(p [0:n], q [0:n]) reduction(+ : pq))
+    for (long i = 0; i < n; i++) {
+      q[i] = 4.5 * p[i] - (i > 0 ? p[i - 1] : 0) - (i + 1 < n ? p[i + 1] : 0) -
+             (i >= w ? p[i - w] : 0) - (i + w < n ? p[i + w] : 0);
+      pq += p[i] * q[i];
+    }
+    double alpha = rr / pq;
+    LOOP(PRESENT(x [0:n], r [0:n], p [0:n], q [0:n]) reduction(+ : next_rr))
+    for (long i = 0; i < n; i++) {
+      x[i] += alpha * p[i];
+      r[i] -= alpha * q[i];
+      next_rr += r[i] * r[i];
+    }
+    double beta = next_rr / rr;
+    LOOP(PRESENT(r [0:n], p [0:n]))
+    for (long i = 0; i < n; i++) p[i] = r[i] + beta * p[i];
+    rr = next_rr;
+  }
+  double each = (now() - start) / steps;
+  LEAVE(x [0:n])
+  DELETE(r [0:n], p [0:n], q [0:n])
+  double misfit = 0;
+  for (long i = 0; i < n; i++) {
+    double ax = 4.5 * x[i] - (i > 0 ? x[i - 1] : 0) - (i + 1 < n ? x[i + 1] : 0) -
+                (i >= w ? x[i - w] : 0) - (i + w < n ? x[i + w] : 0);
+    misfit += (ax - (1 + i % 97)) * (ax - (1 + i % 97));
+  }
+  free(x), free(r), free(p), free(q);
+  return misfit < 1e-16 * first_rr ? each : WRONG;
+}
+
+static const struct {
+  const char* name;
+  double (*run)(void);
+} workloads[] = {
+    {"launch", launch},       {"launch_queued", launch_queued},
+    {"reduce", reduce},       {"region_8k", region_8k},
+    {"region_8m", region_8m}, {"region_256m", region_256m},
+    {"scratch", scratch},     {"halo", halo},
+    {"deep_copy", deep_copy}, {"triad", triad},
+    {"solver", solver},
+};
+
+static int by_value(const void* a, const void* b) {
+  return (*(const double*)a > *(const double*)b) - (*(const double*)a < *(const double*)b);
+}
+
+static long setting(const char* name, long otherwise) {
+  const char* value = getenv(name);
+  return value ? atol(value) : otherwise;
+}
+
+int main(int argc, char** argv) {
+  shrink = setting("WORKLOADS_SHRINK", 1);
+  if (shrink < 1) shrink = 1;
+  enum { MOST_RUNS = 99 };
+  long count = setting("WORKLOADS_RUNS", 3);
+  if (count < 1 || count > MOST_RUNS) {
+    fputs("WORKLOADS_RUNS must be from 1 to 99\n", stderr);
+    return 1;
+  }
+  int failed = 0, ran = 0;
+  for (size_t w = 0; w < sizeof workloads / sizeof *workloads; w++) {
+    int wanted = argc == 1;
+    for (int i = 1; i < argc; i++) wanted |= !strcmp(argv[i], workloads[w].name);
+    if (!wanted) continue;
+    int ok = workloads[w].run() != WRONG; /* warm-up */
+    double runs[MOST_RUNS];
+    for (int i = 0; i < count; i++) ok &= (runs[i] = workloads[w].run()) != WRONG;
+    qsort(runs, count, sizeof *runs, by_value);
+    printf("%-14s %12.2f %s\n", workloads[w].name, 1e6 * runs[count / 2], ok ? "ok" : "WRONG");
+    fflush(stdout);
+    failed |= !ok;
+    ran++;
+  }
+  return failed || !ran;
+}

@@ -1,0 +1,87 @@
+# Builds programs with the stock compilers, which know nothing of Ferry. Each way to build is a
+# flavour; FLAVOUR_missing says what this machine lacks for it.
+set(FERRY_TEST_GPU_ARCH sm_90 CACHE STRING "The GPU that Clang's test programs are built for")
+find_program(FERRY_TEST_GCC NAMES gcc-12 gcc REQUIRED)
+find_program(FERRY_TEST_GXX NAMES g++-12 g++ REQUIRED)
+find_program(FERRY_TEST_GFORTRAN NAMES gfortran-12 gfortran REQUIRED)
+find_program(FERRY_TEST_CLANG clang-19 REQUIRED)
+find_program(FERRY_TEST_CLANG22 clang-22)
+
+function(ask variable)
+  execute_process(COMMAND ${ARGN} OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  set(${variable} "${answer}" PARENT_SCOPE)
+endfunction()
+
+set(gcc_flags -foffload=disable)
+set(gcc-ptx_flags -foffload=nvptx-none -foffload-options=nvptx-none=-misa=sm_80 -foffload-options=-lm
+  -fcf-protection=none -fno-stack-protector -no-pie)
+ask(mkoffload ${FERRY_TEST_GCC} -print-prog-name=accel/nvptx-none/mkoffload)
+if(NOT IS_ABSOLUTE "${mkoffload}")
+  set(gcc-ptx_missing "GCC's nvptx compiler")
+endif()
+
+ask(clang_resources ${FERRY_TEST_CLANG} -print-resource-dir)
+cmake_path(SET llvm_lib_dir NORMALIZE "${clang_resources}/../..")
+set(clang_driver ${FERRY_TEST_CLANG})
+set(clang_flags -fopenmp-targets=x86_64-pc-linux-gnu)
+
+# Debian cannot install Clang 22's OpenMP files beside 19's, so it borrows those.
+set(clang22_driver ${FERRY_TEST_CLANG22})
+configure_file("${clang_resources}/include/omp.h" omp19/omp.h COPYONLY)
+set(clang22_flags ${clang_flags} "-I${CMAKE_CURRENT_BINARY_DIR}/omp19" "-L${llvm_lib_dir}")
+if(NOT FERRY_TEST_CLANG22)
+  set(clang22_missing "Clang 22")
+endif()
+
+# CUDA 12 and 13 write different cubins. Stock libomptarget 19 takes only the former.
+file(GLOB toolkits "${PROJECT_SOURCE_DIR}/.deps/cuda*" /usr/local/cuda* /opt/cuda*)
+foreach(major 12 13)
+  set(flavour clang-cuda${major})
+  set(${flavour}_missing "the tools of CUDA ${major}")
+  foreach(toolkit IN LISTS toolkits ITEMS $ENV{CUDA_HOME})
+    ask(version "${toolkit}/bin/ptxas" --version)
+    if(version MATCHES "release ${major}\\.")
+      unset(${flavour}_missing)
+      set(${flavour}_driver ${CMAKE_COMMAND} -E env --modify "PATH=path_list_prepend:${toolkit}/bin"
+        ${FERRY_TEST_CLANG})
+      set(${flavour}_flags --offload-arch=${FERRY_TEST_GPU_ARCH} "--cuda-path=${toolkit}"
+        "--libomptarget-nvptx-bc-path=${llvm_lib_dir}")
+      break()
+    endif()
+  endforeach()
+endforeach()
+
+# ferry_build_program(NAME SOURCE FLAVOUR MODEL [word...]) makes NAME.FLAVOUR. MODEL is acc or omp.
+function(ferry_build_program name source flavour model)
+  if(${flavour}_missing)
+    return()
+  endif()
+  cmake_path(ABSOLUTE_PATH source)
+  set(output "${program_dir}/${name}.${flavour}")
+  if(flavour MATCHES "^clang")
+    set(driver ${${flavour}_driver})
+    if(source MATCHES "\\.cpp$")
+      list(APPEND driver --driver-mode=g++)
+    endif()
+  elseif(source MATCHES "\\.f90$")
+    set(driver ${FERRY_TEST_GFORTRAN} -foffload-options=-lgfortran "-J${output}.modules")
+    file(MAKE_DIRECTORY "${output}.modules")
+  elseif(source MATCHES "\\.cpp$")
+    set(driver ${FERRY_TEST_GXX})
+  else()
+    set(driver ${FERRY_TEST_GCC})
+  endif()
+  if(model STREQUAL acc)
+    list(APPEND driver -fopenacc)
+  else()
+    list(APPEND driver -fopenmp)
+  endif()
+  set(libraries ${ARGN})
+  list(FILTER libraries INCLUDE REGEX "^/")
+  add_custom_command(OUTPUT "${output}"
+    COMMAND ${driver} ${${flavour}_flags} -O2 -w "${source}" ${ARGN} -pthread -o "${output}"
+    DEPENDS "${source}" "${PROJECT_SOURCE_DIR}/testsuite/programs/check.h" ${libraries}
+    COMMENT "Building ${name}.${flavour}" VERBATIM)
+  set_property(DIRECTORY APPEND PROPERTY ferry_programs "${output}")
+endfunction()
+file(MAKE_DIRECTORY "${program_dir}")

@@ -1,0 +1,21 @@
+# Registers tests. One that this machine cannot run is listed as skipped, with the reason.
+set(standin_dir "${CMAKE_CURRENT_BINARY_DIR}/standin")
+set(program_dir "${CMAKE_CURRENT_BINARY_DIR}/programs/bin")
+set(run_program "${CMAKE_CURRENT_SOURCE_DIR}/run-program")
+set(if_gpu "${CMAKE_CURRENT_SOURCE_DIR}/if-gpu")
+
+# ferry_test(NAME [MISSING what] COMMAND word... [ENVIRONMENT name=value...])
+function(ferry_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "MISSING;COMMAND;ENVIRONMENT")
+  if(test_MISSING)
+    list(JOIN test_MISSING " and " missing)
+    set(test_COMMAND sh -c "echo \"skipped: needs $0\" && exit 77" "${missing}")
+  endif()
+  add_test(NAME ${name} COMMAND ${test_COMMAND})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300
+    ENVIRONMENT "FERRY=${ferry_bin_dir}/ferry;${test_ENVIRONMENT}")
+endfunction()
+
+if(NOT TARGET ferry-plugin-cuda)
+  set(cuda_plugin_missing "the CUDA plugin, and so cuda.h")
+endif()

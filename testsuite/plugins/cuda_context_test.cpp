@@ -1,0 +1,40 @@
+// How the CUDA plugin treats the thread's current context. It needs two devices.
+#include <cuda.h>
+
+#include <catch2/catch.hpp>
+
+#include "runtime/device/plugin.hpp"
+
+namespace ferry::test {
+namespace {
+
+CUcontext current_context() {
+  CUcontext context = nullptr;
+  REQUIRE(cuCtxGetCurrent(&context) == CUDA_SUCCESS);
+  return context;
+}
+
+TEST_CASE("the plugin uses the primary context, and leaves the user's choice current") {
+  const Plugin plugin = PluginLoader(Settings::read(), "/").load("cuda");
+  REQUIRE(plugin.devices.size() == 2);
+  FerryDevice* device = nullptr;
+  REQUIRE(plugin.table.open_device(1, &device) == FERRY_OK);
+  CUcontext primary = nullptr;
+  REQUIRE(cuDevicePrimaryCtxRetain(&primary, 1) == CUDA_SUCCESS);
+  CHECK(current_context() == primary);
+
+  CUcontext users = nullptr;
+  REQUIRE(cuDevicePrimaryCtxRetain(&users, 0) == CUDA_SUCCESS);
+  REQUIRE(cuCtxSetCurrent(users) == CUDA_SUCCESS);
+  FerryAddress memory = 0;
+  plugin.table.begin_calls();
+  CHECK(plugin.table.allocate(device, 256, &memory) == FERRY_OK);
+  CHECK(current_context() == primary);
+  plugin.table.end_calls();
+  CHECK(current_context() == users);
+  CHECK(plugin.table.release(device, memory, 256) == FERRY_OK);
+  CHECK(current_context() == users);
+}
+
+}  // namespace
+}  // namespace ferry::test

@@ -1,0 +1,19 @@
+add_executable(unit_tests
+  device_test.cpp launch_shape_test.cpp mapping_model.cpp memory_test.cpp planner_property_test.cpp
+  planner_test.cpp settings_test.cpp splay_tree_test.cpp)
+target_link_libraries(unit_tests PRIVATE catch_main)
+target_compile_definitions(unit_tests PRIVATE FERRY_PLUGIN_DIRECTORY="${ferry_lib_dir}/ferry")
+add_dependencies(unit_tests ferry-plugin-host)
+
+find_path(FERRY_LLVM_INCLUDE_DIR llvm/Frontend/OpenMP/OMPConstants.h
+  PATHS "${llvm_lib_dir}/../include" NO_DEFAULT_PATH)
+if(FERRY_LLVM_INCLUDE_DIR)
+  add_library(llvm_layout_test OBJECT llvm_layout_test.cpp)
+  target_include_directories(llvm_layout_test SYSTEM PRIVATE "${FERRY_LLVM_INCLUDE_DIR}")
+  target_compile_definitions(llvm_layout_test PRIVATE LLVM_DISABLE_ABI_BREAKING_CHECKS_ENFORCING=1)
+  target_link_libraries(llvm_layout_test PRIVATE catch_main)
+  target_link_libraries(unit_tests PRIVATE llvm_layout_test)
+endif()
+
+ferry_test(unit COMMAND unit_tests "~[property]")
+ferry_test(property COMMAND unit_tests "[property]")
