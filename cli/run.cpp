@@ -15,11 +15,15 @@
 namespace ferry::cli {
 namespace {
 
+std::string value_of(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value == nullptr ? "" : value;
+}
+
 /// After what is there: a sanitizer's runtime, for one, must come first.
 void append_to(const char* variable, const std::string& entry) {
-  const char* before = std::getenv(variable);
-  setenv(variable, (before == nullptr || *before == '\0' ? entry : before + (":" + entry)).c_str(),
-         1);
+  const std::string before = value_of(variable);
+  setenv(variable, (before.empty() ? entry : text("{}:{}", before, entry)).c_str(), 1);
 }
 
 void preload(const std::filesystem::path& library) {
@@ -33,12 +37,12 @@ void preload(const std::filesystem::path& library) {
   }
   if (path.find(' ') == std::string::npos) return append_to("LD_PRELOAD", path);
   // A space separates entries in LD_PRELOAD, but not in the search path.
-  const char* before = std::getenv("LD_LIBRARY_PATH");
+  const std::string before = value_of("LD_LIBRARY_PATH");
   const std::string directory = library.parent_path();
-  const std::vector<std::string> listed = split(before == nullptr ? "" : before, ':');
+  const std::vector<std::string> listed = split(before, ':');
   if (std::ranges::find(listed, directory) == listed.end()) {
     setenv("LD_LIBRARY_PATH", directory.c_str(), 1);
-    if (before != nullptr && *before != '\0') append_to("LD_LIBRARY_PATH", before);
+    if (!before.empty()) append_to("LD_LIBRARY_PATH", before);
   }
   append_to("LD_PRELOAD", library.filename());
 }

@@ -8,7 +8,7 @@
 namespace ferry {
 
 using HostAddress = std::uintptr_t;
-enum class DeviceAddress : std::uint64_t { null = 0 };
+enum class DeviceAddress : std::uint64_t { null = 0 };  // NOLINT(performance-enum-size)
 
 inline HostAddress host_address(const void* pointer) {
   return reinterpret_cast<HostAddress>(pointer);

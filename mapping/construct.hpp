@@ -149,7 +149,6 @@ struct Construct {
 /// A construct on the stack: only one with very many entries touches the heap.
 class LocalConstruct {
  public:
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): clearing the buffer would cost time.
   explicit LocalConstruct(std::size_t entries) {
     constexpr std::size_t added_by_launches = 4;
     construct_.items.reserve(entries);

@@ -22,7 +22,7 @@ add_library(ferry SHARED
   frontends/openmp/context.cpp frontends/openmp/device_api.cpp frontends/openmp/host_runtime.cpp
   frontends/openmp/memory_api.cpp
   frontends/gcc/data_directives.cpp frontends/gcc/goacc.cpp frontends/gcc/gomp.cpp
-  frontends/gcc/host_variables.cpp frontends/gcc/owned_map_list.cpp
+  frontends/gcc/host_program.cpp frontends/gcc/owned_map_list.cpp
   frontends/gcc/ptx_program.cpp frontends/gcc/target_region.cpp
   frontends/llvm/extensions.cpp frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp)
 add_library(Ferry::ferry ALIAS ferry)

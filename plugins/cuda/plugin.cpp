@@ -228,7 +228,7 @@ void copy(FerryQueue* queue, FerryAddress to, FerryAddress from, std::size_t byt
 }
 
 void launch(FerryQueue* queue, const FerryLaunch* request) {
-  std::array<std::byte, 1024> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<std::byte, 1024> buffer;
   std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size());
   std::pmr::vector<void*> parameters(request->parameter_count, &memory);
   for (std::size_t index = 0; index < parameters.size(); ++index) {

@@ -12,7 +12,7 @@ namespace {
 
 void call_through_ffi(void* data) {
   const FerryLaunch& launch = **static_cast<const FerryLaunch**>(data);
-  std::array<std::byte, 1024> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<std::byte, 1024> buffer;
   std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size());
   std::pmr::vector<ffi_type*> types(launch.parameter_count, &ffi_type_uint64, &memory);
   std::pmr::vector<void*> values(launch.parameter_count, &memory);

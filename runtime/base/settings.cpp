@@ -109,7 +109,8 @@ Settings Settings::read(const Environment& environment) {
     if (value == nullptr || normalized(value).empty()) return;
     auto parsed = parse(value);
     if (!parsed) throw Error("{} is {}, but must be {}", name, in_quotes(value), accepted);
-    field = *std::move(parsed);
+    field =
+        *std::move(parsed);  // NOLINT(bugprone-optional-value-conversion): for some fields only.
     settings.given.emplace_back(name, value);
   };
   const char* a_size = "a size above zero, such as 512M, 8G or 1.5 GiB";

@@ -27,7 +27,8 @@ refuses() {
 }
 
 @test "partly present data" {
-  local overlap="is only partly present .* overlaps the mapping of $(range 128)"
+  local overlap
+  overlap="is only partly present .* overlaps the mapping of $(range 128)"
   refuses acc-bad-input partly-present "$(range 128) $overlap"
   refuses acc-bad-input partly-present-exit "acc_copyout: $(range 192) $overlap"
   refuses omp-bad-input partly-present "$(range 128) $overlap"
@@ -53,7 +54,8 @@ refuses() {
 }
 
 @test "running out of device memory" {
-  local pattern="out of device memory .* 8 MiB more .*$(range 8388608).* of 4 MiB that FERRY_MEMORY_LIMIT"
+  local pattern
+  pattern="out of device memory .* 8 MiB more .*$(range 8388608).* of 4 MiB that FERRY_MEMORY_LIMIT"
   refuses acc-bad-input out-of-memory "$pattern"
   refuses omp-bad-input out-of-memory "$pattern"
 }

@@ -30,6 +30,12 @@ runs_on() {
   runs_on host:0 --device host -- "$PROGRAMS/omp-workloads.gcc-ptx"
 }
 
+@test "a constructor that maps data before GCC has registered its PTX still gets the GPU" {
+  use_standin
+  run -0 "$FERRY" run --log=summary -- "$PROGRAMS/acc-constructor-maps-data.gcc-ptx"
+  [[ $output == "ferry: cuda:0: 1 launches"* ]]
+}
+
 @test "a GPU is chosen by number or by rank" {
   use_standin
   export STANDIN_DEVICES=3

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2030,SC2031
 load helpers
 
 faulty=$BUILD_DIR/testsuite/plugins

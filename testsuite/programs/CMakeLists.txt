@@ -67,6 +67,7 @@ foreach(source IN ITEMS
     acc-absurd-sizes.c
     acc-async-firstprivate-read-late.c
     acc-async-queues.c
+    acc-constructor-maps-data.cpp
     acc-descriptor-stale-after-reallocate.f90
     acc-dummy-arguments.f90
     acc-dynamic-exit-drops-structured-data.c

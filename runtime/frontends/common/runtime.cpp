@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "runtime/base/error.hpp"
-#include "runtime/frontends/gcc/host_variables.hpp"
+#include "runtime/frontends/gcc/host_program.hpp"
 #include "runtime/observers/log.hpp"
 
 namespace ferry {
@@ -23,6 +23,7 @@ std::filesystem::path plugin_directory() {
 
 Platform* make_platform() {
   Settings settings = Settings::read();
+  if (!settings.device) gcc::register_host_programs(registry());
   auto log = make_log(settings.log);
   return new Platform(std::move(settings), plugin_directory(), registry(), std::move(log));
 }
@@ -57,7 +58,7 @@ Platform& platform() {
 }
 
 Device& device(int number) {
-  if (platform().info(number).runs_host_code != 0) gcc::register_host_variables(registry());
+  if (platform().info(number).runs_host_code != 0) gcc::register_host_programs(registry());
   Device& result = platform().device(number);
   [[maybe_unused]] static const bool registered = finish_at_exit();
   return result;

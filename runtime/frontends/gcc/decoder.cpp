@@ -156,7 +156,7 @@ class Decoder {
       if (requires_presence(maps_.kind(member))) span.if_absent = IfAbsent::fail;
     }
     range_ = span.range;
-    if (openacc_ || !(structured_ || directive_ == Directive::enter_data)) {
+    if (openacc_ || directive_ == Directive::exit_data || directive_ == Directive::update) {
       return Argument::address(base, range_);
     }
     Argument argument = add(span);

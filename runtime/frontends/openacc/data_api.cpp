@@ -62,11 +62,15 @@ void update(const char* call, void* data, size_t bytes, Copy copy, int async) {
   });
 }
 
+HostRange slot_at(void** pointer) {
+  return HostRange::of(static_cast<void*>(pointer), pointer_bytes);
+}
+
 void attach(const char* call, void** pointer, int async) {
   dispatch(call, [&](Device& device) {
     if (pointer == nullptr) throw Error("cannot attach through a null address");
     LocalConstruct construct(0);
-    construct->add(Link{.slot = HostRange::of(pointer, pointer_bytes),
+    construct->add(Link{.slot = slot_at(pointer),
                         .value = host_address(*pointer),
                         .pointee = HostRange::of(*pointer, 1)});
     device.enter(*construct, acc::queue_for(async));
@@ -76,8 +80,7 @@ void attach(const char* call, void** pointer, int async) {
 void detach(const char* call, void** pointer, Release release, int async) {
   dispatch(call, [&](Device& device) {
     LocalConstruct construct(0);
-    construct->add(
-        Link{.slot = HostRange::of(pointer, pointer_bytes), .finalize = release == Release::all});
+    construct->add(Link{.slot = slot_at(pointer), .finalize = release == Release::all});
     device.exit(*construct, acc::queue_for(async));
   });
 }

@@ -1,4 +1,4 @@
-#include "runtime/frontends/gcc/host_variables.hpp"
+#include "runtime/frontends/gcc/host_program.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -25,15 +25,21 @@ std::span<const VariableEntry> variable_table(const LoadedObject& object, const 
           table.size / sizeof(VariableEntry)};
 }
 
-class HostVariables final : public Program {
+class HostProgram final : public Program {
  public:
-  explicit HostVariables(LoadedObject object)
+  explicit HostProgram(LoadedObject object)
       : object_(std::move(object)),
         mapped_(object_.path.c_str()),
         file_(mapped_.bytes()),
         variables_(variable_table(object_, file_)) {}
 
-  [[nodiscard]] bool has_gpu_code() const override { return false; }
+  /// GCC registers PTX after the program's own constructors, which may already use a device.
+  [[nodiscard]] bool has_gpu_code() const override {
+    return file_.section(".gnu.offload_funcs") != nullptr &&
+           std::ranges::any_of(file_.symbols(SHT_DYNSYM), [](const ElfView::Symbol& symbol) {
+             return symbol.name == "GOMP_offload_register_ver";
+           });
+  }
   [[nodiscard]] bool has_globals() const override { return !variables_.empty(); }
   [[nodiscard]] bool has_kernel(const void* /*key*/) const override { return false; }
   [[nodiscard]] Kernel make_kernel(LoadedProgram& /*target*/, const void* /*key*/) const override {
@@ -87,7 +93,7 @@ struct Scan {
 
 }  // namespace
 
-void register_host_variables(ProgramRegistry& registry) {
+void register_host_programs(ProgramRegistry& registry) {
   static Scan& scan = *new Scan;
   const std::uint64_t changes = LoadedObject::changes();
   if (changes == scan.changes.load()) return;
@@ -106,8 +112,8 @@ void register_host_variables(ProgramRegistry& registry) {
   for (const LoadedObject& object : loaded) {
     if (among(scan.known, object)) continue;
     const LoadedObject& known = scan.known.emplace_back(object);
-    auto program = std::make_shared<HostVariables>(object);
-    if (program->has_globals()) registry.add(&known, std::move(program));
+    auto program = std::make_shared<HostProgram>(object);
+    if (program->has_globals() || program->has_gpu_code()) registry.add(&known, std::move(program));
   }
   scan.changes.store(changes);
 }
