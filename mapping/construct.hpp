@@ -29,6 +29,7 @@ enum class IfAbsent : std::uint8_t {
   skip,
   fail,
   adopt,  ///< The range is device memory already, and maps to itself.
+  note,   ///< For an empty section: nothing is mapped, but its address counts as present.
 };
 
 /// Data to map, unmap or update. An empty range only finds the mapping that holds its address.

@@ -153,7 +153,7 @@ Planner::Outcome Planner::resolve_arguments(const Construct& construct) {
         if (source.mapping == nullptr) source.mapping = table_.find_pointee(argument.range);
         if (source.mapping != nullptr) {
           visit(*source.mapping);
-        } else if (argument.must_be_present) {
+        } else if (argument.must_be_present && !table_.has_empty_section(argument.range.begin)) {
           return Refusal{Refusal::Cause::absent, argument.range};
         }
         break;
@@ -200,6 +200,10 @@ void Planner::place_created(Scope scope) {
 void Planner::commit_items(Construct& construct) {
   for (std::size_t index = 0; index < construct.items.size(); ++index) {
     Item& item = construct.items[index];
+    if (item.if_absent == IfAbsent::note) {
+      table_.note_empty_section(item.range.begin);
+      continue;
+    }
     item.if_absent = IfAbsent::skip;
     if (found_[index] == nullptr) {
       // The exit must leave alone whatever somebody else maps there in the meantime.

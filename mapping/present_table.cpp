@@ -72,6 +72,11 @@ void PresentTable::erase_attachment(Mapping& holder, Attachment& attachment) {
   --holder.attachments;
 }
 
+void PresentTable::forget_empty_section(HostAddress address) {
+  const auto found = empty_sections_.find(address);
+  if (found != empty_sections_.end() && --found->second == 0) empty_sections_.erase(found);
+}
+
 void PresentTable::add_linked_global(const LinkedGlobal& global) {
   linked_globals_.insert_or_assign(global.host.begin, global);
 }

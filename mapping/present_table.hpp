@@ -44,6 +44,13 @@ class PresentTable {
   Attachment& add_attachment(Mapping& holder, HostAddress slot);
   void erase_attachment(Mapping& holder, Attachment& attachment);
 
+  /// An empty section has no mapping, yet a program may require it to be present.
+  void note_empty_section(HostAddress address) { ++empty_sections_[address]; }
+  void forget_empty_section(HostAddress address);
+  [[nodiscard]] bool has_empty_section(HostAddress address) const {
+    return empty_sections_.contains(address);
+  }
+
   void add_linked_global(const LinkedGlobal& global);
   void erase_linked_global(HostAddress begin);
   [[nodiscard]] const LinkedGlobal* find_linked_global(HostRange range) const;
@@ -63,6 +70,7 @@ class PresentTable {
   SplayTree<Mapping, &Mapping::by_host, host_key> by_host_;
   SplayTree<Mapping, &Mapping::by_device, device_key> by_device_;
   SplayTree<Attachment, &Attachment::links, slot_key> attachments_;
+  std::map<HostAddress, std::size_t> empty_sections_;
   std::map<HostAddress, LinkedGlobal> linked_globals_;
 };
 

@@ -71,6 +71,7 @@ foreach(source IN ITEMS
     acc-descriptor-stale-after-reallocate.f90
     acc-dummy-arguments.f90
     acc-dynamic-exit-drops-structured-data.c
+    acc-empty-array-is-present.f90
     acc-exit-of-absent-data-aborts.c
     acc-interior-address-offset-lost.c
     acc-members-and-attachments.c

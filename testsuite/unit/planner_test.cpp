@@ -130,6 +130,18 @@ TEST_CASE_METHOD(Fixture, "a region does not release what it found absent") {
   CHECK(table.find(grid) != nullptr);
 }
 
+TEST_CASE_METHOD(Fixture, "an empty section is present for as long as its region lasts") {
+  Construct use;
+  use.add(Argument::address(scalar.begin, {scalar.begin, 1}));
+  use.arguments.front().must_be_present = true;
+  const Construct region = entered(
+      {{.range = {scalar.begin, 0}, .if_absent = IfAbsent::note, .counter = Counter::none}});
+  CHECK_FALSE(enter(use));
+  CHECK(table.size() == 0);
+  exit(region);
+  CHECK(refused(use).cause == Refusal::Cause::absent);
+}
+
 TEST_CASE_METHOD(Fixture, "mapping a link global sets its pointer") {
   const DeviceAddress pointer{0x7000};
   table.add_linked_global({grid, pointer, LinkedGlobal::Reached::through_pointer});

@@ -41,8 +41,7 @@ void begin_data_region(Device* device, const MapList& maps, Language language) {
     decode(maps, language, Directive::data_region, region->construct);
     device->enter(region->construct, region->queue);
     for (std::size_t index = 0; index < maps.count; ++index) {
-      const MapKind kind = maps.kind(index);
-      if (kind == MapKind::use_device || kind == MapKind::use_device_if_present) {
+      if (maps.hands_back(index)) {
         maps.addresses[index] = to_pointer(region->construct.arguments[index].value);
       }
     }

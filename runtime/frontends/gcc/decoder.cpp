@@ -132,9 +132,15 @@ class Decoder {
     if (item.counter != Counter::none && openacc_ && structured_)
       item.counter = Counter::structured;
     if (openacc_ && is_member()) item.group = structure_;
-    // OpenACC ignores empty sections; OpenMP counts the data that they point into.
-    if (openacc_ && range_.empty()) return Argument::address(range_.begin, range_);
-    return Argument::address(range_.begin, range_, construct_.add(item));
+    // OpenMP counts the data that an empty section points into. OpenACC does not, but an MPI rank
+    // with nothing to send still names its empty buffer in `use_device`.
+    if (!openacc_ || !range_.empty()) {
+      return Argument::address(range_.begin, range_, construct_.add(item));
+    }
+    if (directive_ != Directive::compute && directive_ != Directive::update) {
+      construct_.add(Item{.range = range_, .if_absent = IfAbsent::note, .counter = Counter::none});
+    }
+    return Argument::address(range_.begin, range_);
   }
 
   Argument data(const Item& item) {

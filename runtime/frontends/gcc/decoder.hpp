@@ -61,6 +61,9 @@ struct MapList {
   [[nodiscard]] MapKind kind(std::size_t index) const {
     return static_cast<MapKind>(is_implicit(index) ? kinds[index] ^ implicit_bits : kinds[index]);
   }
+  [[nodiscard]] bool hands_back(std::size_t index) const {
+    return kind(index) == MapKind::use_device || kind(index) == MapKind::use_device_if_present;
+  }
   [[nodiscard]] std::uint32_t alignment(std::size_t index) const {
     return 1U << (kinds[index] >> 8U & 31U);
   }

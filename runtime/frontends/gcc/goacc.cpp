@@ -146,9 +146,9 @@ void GOACC_parallel_keyed(int flags, void (*function)(void*), std::size_t count,
 
 void GOACC_data_start(int flags, std::size_t count, void** addresses, const std::size_t* sizes,
                       const std::uint16_t* kinds) noexcept {
-  fatal_on_error("acc data or host_data", [&] {
-    gcc::begin_data_region(device_for(flags), {count, addresses, sizes, kinds}, Language::openacc);
-  });
+  const MapList maps{count, addresses, sizes, kinds};
+  fatal_on_error(count > 0 && maps.hands_back(0) ? "acc host_data" : "acc data",
+                 [&] { gcc::begin_data_region(device_for(flags), maps, Language::openacc); });
 }
 
 void GOACC_data_end() noexcept { fatal_on_error("end of acc data", gcc::end_data_region); }
