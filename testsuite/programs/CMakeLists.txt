@@ -81,6 +81,7 @@ foreach(source IN ITEMS
     acc-threads-corrupt-present-table.c
     acc-transfer-while-count-above-zero.c
     acc-wait-async-loses-queue-order.c
+    clang-async-copy-follows-its-dependences.c
     clang-get-mapped-ptr-fails-for-host.c
     clang-hold-dropped-by-delete.c
     clang-item-named-twice-loses-transfer.c
@@ -90,6 +91,7 @@ foreach(source IN ITEMS
     omp-always-map-overwrites-attached-pointer.c
     omp-associate-ptr-cycle-breaks.c
     omp-bad-input.c
+    omp-dependences-and-pauses.c
     omp-fortran-routines.f90
     omp-implicit-map-of-partly-present-array.c
     omp-lambda-captures-keep-host-addresses.cpp
@@ -115,10 +117,12 @@ add_program(acc-declared-globals.c NOT_ON_STANDIN)
 add_program(omp-declare-target-global-counted-or-stale.c NOT_ON_STANDIN)
 add_program(omp-regions-know-their-device.c FLAVOURS gcc clang clang22 ENVIRONMENT FERRY_HOST_DEVICES=2)
 add_program(acc-two-devices.c NOT_ON_GPU ENVIRONMENT FERRY_HOST_DEVICES=2 STANDIN_DEVICES=2)
+add_program(acc-cuda-code-shares-a-queue.c FLAVOURS gcc-ptx)
 add_program(acc-queues-run-beside-the-host.c FLAVOURS gcc)
-# These cap the address space, which does not bound a GPU's memory.
-add_program(acc-alloc-failure.c NOT_ON_GPU ENVIRONMENT STANDIN_MEMORY_MIB=1024)
-add_program(omp-alloc-failure.c NOT_ON_GPU ENVIRONMENT STANDIN_MEMORY_MIB=1024)
+# It caps the address space, which does not bound a GPU's memory.
+foreach(model acc omp)
+  add_program(alloc-failure.c NAME ${model}-alloc-failure NOT_ON_GPU ENVIRONMENT STANDIN_MEMORY_MIB=1024)
+endforeach()
 add_program(acc-threads.c ARGUMENTS contended)
 add_program(omp-nowait-chains.c ARGUMENTS team)
 

@@ -55,7 +55,7 @@ static int attempt(int c) {
       break;
     case 10:
       return acc_is_present(p, SIZE_MAX);
-    case 11:
+    default:
       acc_map_data(p, acc_malloc(64), SIZE_MAX);
       break;
   }
@@ -80,7 +80,7 @@ static int refused(char* self, int c) {
     _exit(NOT_RUN);
   }
   CHECK(waitpid(pid, &status, 0) == pid);
-  rewind(log);
+  CHECK(!fseek(log, 0, SEEK_SET));
   while (fgets(text, sizeof text, log) && text[0] == '\n') {
   }
   fclose(log);

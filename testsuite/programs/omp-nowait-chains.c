@@ -27,7 +27,7 @@ int main(int argc, char** argv) {
   for (int i = 0; i < CHAINS; i++) cell[i] = expected[i] = i + 1;
   long before = memory_bytes(RESIDENT);
 #pragma omp target enter data map(to : cell)
-  if (argc > 1) {
+  if (argc > 1 && !strcmp(argv[1], "team")) {
 #pragma omp parallel num_threads(2)
 #pragma omp single
     generate();

@@ -91,7 +91,7 @@ static void one_step(int depth) {
       for (int i = lo; i < lo + n; i++) p[i]++;
       for (int i = lo; i < lo + n; i++) (was_mapped ? m->device : m->host)[i]++;
       break;
-    case 9:
+    default:
       if (depth == MAX_DEPTH) break;
 #pragma omp target data map(tofrom : p[lo : n])
       {

@@ -1,15 +1,28 @@
-/* Allocates untouched device memory until omp_target_alloc returns NULL, frees it and goes on,
-   three times.  Address space is capped at 2 GiB above the start.  Usage: [nolimit], for a GPU:
-   fill its memory. */
-#include <omp.h>
-#include <stdio.h>
-#include <stdlib.h>
+/* Allocates untouched device memory until it gets NULL, frees it and goes on, three times, as
+   OpenACC or as OpenMP. Address space is capped at 2 GiB above the start.
+   Usage: [nolimit], for a GPU: fill its own memory. */
+#include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "check.h"
 
 static int kept[1];
+
+#ifdef _OPENACC
+#include <openacc.h>
+
+static void* allocate(size_t n) { return acc_malloc(n); }
+static void deallocate(void* p) { acc_free(p); }
+static void hold(void) { acc_copyin(kept, sizeof kept); }
+static void release(void) { acc_copyout(kept, sizeof kept); }
+static void launch(void) {
+  int one[1] = {1};
+#pragma acc serial present(kept) copyin(one)
+  kept[0] += one[0];
+}
+#else
+#include <omp.h>
+
 static void* allocate(size_t n) { return omp_target_alloc(n, omp_get_default_device()); }
 static void deallocate(void* p) { omp_target_free(p, omp_get_default_device()); }
 static void hold(void) {
@@ -23,6 +36,7 @@ static void launch(void) {
 #pragma omp target map(kept) map(to : one)
   kept[0] += one[0];
 }
+#endif
 
 enum { MAX_BLOCKS = 4096, CYCLES = 3 };
 static void* blocks[MAX_BLOCKS];
@@ -31,7 +45,7 @@ int main(int argc, char** argv) {
   const size_t block = (size_t)256 << 20;
   int got[CYCLES];
   require_separate_memory();
-  if (argc == 1) {
+  if (argc == 1 || strcmp(argv[1], "nolimit") != 0) {
     struct rlimit limit;
     CHECK(!getrlimit(RLIMIT_AS, &limit));
     rlim_t bytes = memory_bytes(VIRTUAL) + (2L << 30);
