@@ -164,8 +164,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
               std::max(grid_y, grid_z) <= 0xffff,
           "the grid is out of range");
   require(shared_bytes <= 48U << 10U, "the kernel has not been allowed that much shared memory");
-  require((parameters == nullptr) != (extra == nullptr),
-          "parameters come as a list or as a buffer");
+  if (parameters == nullptr && extra == nullptr) violation("the kernel's parameters are missing");
+  require(parameters == nullptr || extra == nullptr, "parameters come as a list or as a buffer");
 
   Launch launch{function,
                 {grid_x, grid_y, grid_z},

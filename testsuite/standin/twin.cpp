@@ -35,7 +35,7 @@ void* open_host_image() {
   const ferry::MappedFile mapped(path != nullptr ? path : "/proc/self/exe");
   const ferry::ElfView program(mapped.bytes());
   const Elf64_Shdr* section = program.section(".llvm.offloading");
-  require(section != nullptr, "the twin's file has no offload images");
+  if (section == nullptr) violation("the twin's file has no offload images");
   for (auto rest = program.contents(*section); !rest.empty(); rest = rest.subspan(1)) {
     if (ferry::ElfView(rest).header().e_machine != EM_X86_64) continue;
     const int file = memfd_create("twin", MFD_CLOEXEC);
