@@ -19,7 +19,7 @@ Command take_foreign_command(Command& words) {
   if (words.empty() || (words.front() != "run" && words.front() != "cc")) return {};
   auto word = words.begin() + 1;
   for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
-    const bool takes_value = *word == "--device" || *word == "--memory-limit";
+    const bool takes_value = *word == "--device" || *word == "--memory-limit" || *word == "--rules";
     if (takes_value && word + 1 != words.end()) ++word;
   }
   Command foreign(word != words.end() && *word == "--" ? word + 1 : word, words.end());
@@ -53,6 +53,11 @@ void add_run_options(CLI::App& command, std::map<std::string, std::string>& vari
   command.add_flag_callback(
       "--blocking", [=] { sets("FERRY_BLOCKING")("on"); },
       "Every queued operation completes before its call returns");
+  command
+      .add_option_function<std::string>(
+          "--rules", sets("FERRY_RULES"),
+          "Whom to follow where libgomp 12 departs from the specifications")
+      ->type_name("standard|libgomp");
   command
       .add_option_function<std::string>(
           "--log", sets("FERRY_LOG"),

@@ -34,12 +34,19 @@ typedef enum acc_device_t {
 typedef enum acc_device_property_t {
   acc_property_memory = 1,
   acc_property_free_memory = 2,
+  acc_property_shared_memory_support = 3,
   acc_property_name = 0x10001,
   acc_property_vendor = 0x10002,
   acc_property_driver = 0x10003
 } acc_device_property_t;
 
-typedef enum acc_async_t { acc_async_noval = -1, acc_async_sync = -2 } acc_async_t;
+typedef enum acc_async_t {
+  /* The queue that acc_set_default_async has chosen. */
+  acc_async_noval = -1,
+  acc_async_sync = -2,
+  /* The default queue that a thread starts with. */
+  acc_async_default = -3
+} acc_async_t;
 
 /* Devices */
 int acc_get_num_devices(acc_device_t type) FERRY_NOTHROW;
@@ -52,7 +59,9 @@ size_t acc_get_property(int number, acc_device_t type,
 const char* acc_get_property_string(int number, acc_device_t type,
                                     acc_device_property_t property) FERRY_NOTHROW;
 void acc_init(acc_device_t type) FERRY_NOTHROW;
+void acc_init_device(int number, acc_device_t type) FERRY_NOTHROW;
 void acc_shutdown(acc_device_t type) FERRY_NOTHROW;
+void acc_shutdown_device(int number, acc_device_t type) FERRY_NOTHROW;
 /* GCC knows it as a built-in, whose parameter is an int in C++. */
 #ifdef __cplusplus
 int acc_on_device(int type) FERRY_NOTHROW;
@@ -67,6 +76,19 @@ void acc_wait(int queue) FERRY_NOTHROW;
 void acc_wait_async(int awaited, int queue) FERRY_NOTHROW;
 void acc_wait_all(void) FERRY_NOTHROW;
 void acc_wait_all_async(int queue) FERRY_NOTHROW;
+/* The index of a queue that is idle, or -1 if every entry is acc_async_sync. */
+int acc_wait_any(int count, int* queues) FERRY_NOTHROW;
+int acc_get_default_async(void) FERRY_NOTHROW;
+void acc_set_default_async(int queue) FERRY_NOTHROW;
+
+/* The same for the device with that number, of the current type */
+int acc_async_test_device(int queue, int number) FERRY_NOTHROW;
+int acc_async_test_all_device(int number) FERRY_NOTHROW;
+void acc_wait_device(int queue, int number) FERRY_NOTHROW;
+void acc_wait_device_async(int awaited, int queue, int number) FERRY_NOTHROW;
+void acc_wait_all_device(int number) FERRY_NOTHROW;
+void acc_wait_all_device_async(int queue, int number) FERRY_NOTHROW;
+int acc_wait_any_device(int count, int* queues, int number) FERRY_NOTHROW;
 
 /* Mapped data */
 void* acc_copyin(void* data, size_t bytes) FERRY_NOTHROW;
@@ -108,6 +130,11 @@ void acc_memcpy_device(void* to, void* from, size_t bytes) FERRY_NOTHROW;
 void acc_memcpy_to_device_async(void* to, void* from, size_t bytes, int queue) FERRY_NOTHROW;
 void acc_memcpy_from_device_async(void* to, void* from, size_t bytes, int queue) FERRY_NOTHROW;
 void acc_memcpy_device_async(void* to, void* from, size_t bytes, int queue) FERRY_NOTHROW;
+/* Between the device copies of host data. The queue is the source device's. */
+void acc_memcpy_d2d(void* to, void* from, size_t bytes, int to_number,
+                    int from_number) FERRY_NOTHROW;
+void acc_memcpy_d2d_async(void* to, void* from, size_t bytes, int to_number, int from_number,
+                          int queue) FERRY_NOTHROW;
 
 /* CUDA handles; null on other devices. */
 void* acc_get_current_cuda_device(void) FERRY_NOTHROW;

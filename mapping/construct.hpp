@@ -47,6 +47,8 @@ struct Item {
   bool implicit = false;
   /// On exit, drop all of the counter's references.
   bool finalize = false;
+  /// In an update, copy attached pointers like any other bytes.
+  bool copies_pointers = false;
 };
 
 enum class Attach : std::uint8_t {
@@ -66,10 +68,13 @@ struct Link {
   HostAddress value = 0;
   HostRange pointee{};
   Attach when = Attach::counted;
-  /// With the pointee absent, the device pointer goes back to the host's value.
-  bool reset_if_absent = false;
+  /// What becomes of the device pointer if the pointee is absent.
+  enum class IfAbsent : std::uint8_t { leave, host_value, null };
+  IfAbsent if_absent = IfAbsent::leave;
   /// On exit, detach whatever the counter says.
   bool finalize = false;
+  /// On exit, a pointer that is no longer attached is an error.
+  bool must_be_attached = false;
 };
 
 /// One word that a kernel receives, or that a data region hands back.
@@ -82,8 +87,9 @@ struct Argument {
     table,         ///< The address of an array of the `count` arguments from `first` on.
   };
   Kind kind = Kind::literal;
-  /// An address that nothing translates is an error if set, and stays as it is otherwise.
-  bool must_be_present = false;
+  /// What becomes of an address that nothing translates.
+  enum class IfAbsent : std::uint8_t { keep, null, fail };
+  IfAbsent if_absent = IfAbsent::keep;
   std::uint32_t alignment = 1;
   std::uint32_t item = no_index;
   std::uint32_t first = 0;
@@ -124,7 +130,12 @@ enum class Counting : std::uint8_t { per_item, once };
 struct Construct {
   Construct() = default;
   explicit Construct(std::pmr::memory_resource& memory)
-      : items(&memory), links(&memory), arguments(&memory), inlays(&memory), parameters(&memory) {}
+      : items(&memory),
+        links(&memory),
+        arguments(&memory),
+        inlays(&memory),
+        gaps(&memory),
+        parameters(&memory) {}
 
   std::uint32_t add(const Item& item) { return append(items, item); }
   std::uint32_t add(const Link& link) { return append(links, link); }
@@ -135,6 +146,9 @@ struct Construct {
   std::pmr::vector<Link> links;
   std::pmr::vector<Argument> arguments;
   std::pmr::vector<Inlay> inlays;
+  /// Struct members that are mapped only because they lie between others. They hold no value, so
+  /// no later construct may name them.
+  std::pmr::vector<HostRange> gaps;
   /// The arguments that are the kernel's parameters, in order.
   std::pmr::vector<std::uint32_t> parameters;
   Counting counting = Counting::once;

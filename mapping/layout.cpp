@@ -45,6 +45,7 @@ Block* Layout::take(BlockSource& source, std::size_t bytes, Plan& plan) {
     plan.missing.push_back(bytes);
   } else {
     taken_.push_back(block);
+    if (plan.keeps_record) plan.record.allocated.push_back({block->address, bytes});
   }
   return block;
 }

@@ -46,6 +46,16 @@ struct Plan {
   /// With `Refusal::Cause::shortfall`: the sizes of the blocks that were not at hand.
   std::vector<std::size_t> missing;
 
+  /// What else changed, for observers. It is kept only while `keeps_record` is set.
+  struct Record {
+    std::vector<DeviceRange> allocated;
+    std::vector<DeviceRange> freed;
+    std::vector<Transfer> mapped;
+    std::vector<Transfer> unmapped;
+    std::vector<HostAddress> not_attached;
+  };
+  Record record;
+  bool keeps_record = false;
   [[nodiscard]] bool has_transfers() const {
     return !uploads.empty() || !patches.empty() || !downloads.empty();
   }
@@ -59,6 +69,7 @@ struct Plan {
     downloads.clear();
     releases.clear();
     missing.clear();
+    if (keeps_record) record = {};
   }
 };
 
@@ -68,8 +79,9 @@ struct Refusal {
     invalid_range,
     absent,
     partly_present,
-    /// A kernel needs members of one struct that were mapped apart from each other.
+    /// Members of one struct are needed together that were not mapped together.
     scattered_members,
+    not_attached,
     shortfall,
   };
   Cause cause;

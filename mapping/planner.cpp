@@ -95,8 +95,12 @@ Planner::Outcome Planner::update(const Construct& construct, Ticket now, Plan& p
   for (std::size_t index = 0; index < construct.items.size(); ++index) {
     const Item& item = construct.items[index];
     if (found_[index] == nullptr) continue;
-    if (copies_to_device(item.copy)) add_transfers(*found_[index], item.range, plan.uploads);
-    if (copies_to_host(item.copy)) add_transfers(*found_[index], item.range, plan.downloads);
+    const auto add_to = [&](std::vector<Transfer>& transfers) {
+      if (!item.copies_pointers) return add_transfers(*found_[index], item.range, transfers);
+      transfers.push_back({item.range, found_[index]->translate(item.range.begin)});
+    };
+    if (copies_to_device(item.copy)) add_to(plan.uploads);
+    if (copies_to_host(item.copy)) add_to(plan.downloads);
   }
   return end({});
 }

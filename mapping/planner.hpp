@@ -63,6 +63,7 @@ class Planner {
   Outcome check_groups(const Construct& construct);
   Outcome resolve_arguments(const Construct& construct);
   void place_created(Scope scope);
+  void commit_gaps(const Construct& construct);
   void commit_items(Construct& construct);
   void commit_link(Link& link);
   void commit_arguments(Construct& construct);

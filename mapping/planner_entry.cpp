@@ -25,6 +25,7 @@ Planner::Outcome Planner::enter(Construct& construct, Scope scope, BlockSource& 
   if (refusal) return end(refusal);
 
   place_created(scope);
+  commit_gaps(construct);
   commit_items(construct);
   for (Link& link : construct.links) commit_link(link);
   commit_arguments(construct);
@@ -40,6 +41,8 @@ Planner::Outcome Planner::resolve_entry(const Construct& construct) {
     Mapping* found = table_.find(item.range);
     if (found == nullptr) {
       found = &create(item, item.range, piece_for(item));
+    } else if (!item.implicit && table_.is_in_gap(item.range)) {
+      return Refusal{Refusal::Cause::scattered_members, item.range, found->host};
     } else if (!found->host.contains(item.range)) {
       if (Mapping* grown = absorb_created(item)) {
         found = grown;
@@ -153,7 +156,8 @@ Planner::Outcome Planner::resolve_arguments(const Construct& construct) {
         if (source.mapping == nullptr) source.mapping = table_.find_pointee(argument.range);
         if (source.mapping != nullptr) {
           visit(*source.mapping);
-        } else if (argument.must_be_present && !table_.has_empty_section(argument.range.begin)) {
+        } else if (argument.if_absent == Argument::IfAbsent::fail &&
+                   !table_.has_empty_section(argument.range.begin)) {
           return Refusal{Refusal::Cause::absent, argument.range};
         }
         break;
@@ -190,6 +194,7 @@ void Planner::place_created(Scope scope) {
       address = global->address + (mapping.host.begin - global->host.begin);
     }
     table_.place(mapping, address);
+    if (plan_->keeps_record) plan_->record.mapped.push_back({mapping.host, address});
     mapping.ready = now_;
     if (global != nullptr && global->reached == LinkedGlobal::Reached::through_pointer) {
       plan_->patches.push_back({global->address, bits(mapping.translate(global->host.begin))});
@@ -197,6 +202,15 @@ void Planner::place_created(Scope scope) {
   }
 }
 
+void Planner::commit_gaps(const Construct& construct) {
+  for (const HostRange gap : construct.gaps) {
+    Mapping* holder = table_.find(gap);
+    if (holder == nullptr || !visit(*holder).created) continue;
+    // The item that spans the members is the one that may cover it.
+    const auto names_it = [gap](const Item& item) { return item.range.overlaps(gap); };
+    if (std::ranges::count_if(construct.items, names_it) == 1) table_.add_gap(gap);
+  }
+}
 void Planner::commit_items(Construct& construct) {
   for (std::size_t index = 0; index < construct.items.size(); ++index) {
     Item& item = construct.items[index];
@@ -226,14 +240,24 @@ void Planner::commit_link(Link& link) {
   Mapping* pointee =
       holder == nullptr || link.value == 0 ? nullptr : table_.find_pointee(link.pointee);
   if (pointee == nullptr) link.when = Attach::never;
-  if (holder == nullptr) return;
+  if (holder == nullptr) {
+    if (plan_->keeps_record && when == Attach::counted && table_.find(link.pointee) != nullptr) {
+      plan_->record.not_attached.push_back(link.slot.begin);
+    }
+    return;
+  }
 
   const bool new_holder = visit(*holder).created;
   Attachment* attachment =
       holder->attachments == 0 ? nullptr : table_.find_attachment(link.slot.begin);
   DeviceAddress value{link.value};
-  if (pointee == nullptr) {
-    if (!link.reset_if_absent || (attachment == nullptr && when != Attach::always)) return;
+  if (pointee == nullptr && link.if_absent == Link::IfAbsent::null && link.value != 0) {
+    // As an attachment, so that the null is not copied back.
+    if (attachment == nullptr) attachment = &table_.add_attachment(*holder, link.slot.begin);
+    attachment->value = value = DeviceAddress::null;
+  } else if (pointee == nullptr) {
+    if (link.if_absent == Link::IfAbsent::leave) return;
+    if (attachment == nullptr && when != Attach::always) return;
     if (attachment != nullptr) table_.erase_attachment(*holder, *attachment);
   } else {
     value = pointee->translate(link.value);
@@ -260,7 +284,11 @@ void Planner::commit_arguments(Construct& construct) {
   for (std::size_t index = 0; index < construct.arguments.size(); ++index) {
     Argument& argument = construct.arguments[index];
     const Source& source = sources_[index];
-    if (source.mapping != nullptr) argument.value = bits(source.mapping->translate(argument.value));
+    if (source.mapping != nullptr) {
+      argument.value = bits(source.mapping->translate(argument.value));
+    } else if (argument.if_absent == Argument::IfAbsent::null) {
+      argument.value = 0;
+    }
     if (source.piece == no_index) continue;
     const Piece& piece = layout_[source.piece];
     ++piece.block->users;

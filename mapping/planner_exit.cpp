@@ -7,6 +7,13 @@ Planner::Outcome Planner::exit(const Construct& construct, Scope scope, Ticket n
   begin(construct, now, plan);
   if (const Outcome refusal = resolve_existing(construct)) return end(refusal);
 
+  for (const Link& link : construct.links) {
+    if (link.must_be_attached && link.when == Attach::counted &&
+        table_.find_attachment(link.slot.begin) == nullptr) {
+      return end(Refusal{Refusal::Cause::not_attached, link.slot});
+    }
+  }
+
   count_down_attachments(construct);
   for (std::size_t index = 0; index < construct.items.size(); ++index) {
     const Item& item = construct.items[index];
@@ -67,6 +74,7 @@ void Planner::restore_detached(const Construct& construct) {
 
 void Planner::leave(Mapping& mapping, Scope scope) {
   if (mapping.unused()) {
+    if (plan_->keeps_record) plan_->record.unmapped.push_back({mapping.host, mapping.device});
     if (mapping.block != nullptr) drop_user(*mapping.block);
     table_.erase(mapping);
     return;

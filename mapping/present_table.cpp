@@ -17,6 +17,9 @@ void PresentTable::place(Mapping& mapping, DeviceAddress address) {
 
 void PresentTable::erase(Mapping& mapping) {
   while (mapping.attachments > 0) erase_attachment(mapping, *first_attachment(mapping.host));
+  if (!gaps_.empty()) {
+    gaps_.erase(gaps_.upper_bound(mapping.host.begin), gaps_.upper_bound(mapping.host.end()));
+  }
   by_host_.erase(mapping);
   if (mapping.device != DeviceAddress::null) by_device_.erase(mapping);
   mappings_.recycle(mapping);
@@ -77,6 +80,10 @@ void PresentTable::forget_empty_section(HostAddress address) {
   if (found != empty_sections_.end() && --found->second == 0) empty_sections_.erase(found);
 }
 
+bool PresentTable::is_in_gap(HostRange range) const {
+  const auto gap = gaps_.lower_bound(range.end());
+  return gap != gaps_.end() && gap->second <= range.begin;
+}
 void PresentTable::add_linked_global(const LinkedGlobal& global) {
   linked_globals_.insert_or_assign(global.host.begin, global);
 }

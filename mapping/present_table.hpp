@@ -51,6 +51,10 @@ class PresentTable {
     return empty_sections_.contains(address);
   }
 
+  /// See Construct::gaps. One goes with the mapping that holds it.
+  void add_gap(HostRange gap) { gaps_.emplace(gap.end(), gap.begin); }
+  [[nodiscard]] bool is_in_gap(HostRange range) const;
+
   void add_linked_global(const LinkedGlobal& global);
   void erase_linked_global(HostAddress begin);
   [[nodiscard]] const LinkedGlobal* find_linked_global(HostRange range) const;
@@ -71,6 +75,8 @@ class PresentTable {
   SplayTree<Mapping, &Mapping::by_device, device_key> by_device_;
   SplayTree<Attachment, &Attachment::links, slot_key> attachments_;
   std::map<HostAddress, std::size_t> empty_sections_;
+  /// From end to begin.
+  std::map<HostAddress, HostAddress> gaps_;
   std::map<HostAddress, LinkedGlobal> linked_globals_;
 };
 

@@ -11,7 +11,7 @@ endfunction()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(FFI REQUIRED IMPORTED_TARGET GLOBAL libffi)
 ferry_add_plugin(host
-  host/command_queue.cpp host/image.cpp host/kernel_call.cpp host/plugin.cpp host/variables.cpp)
+  common/command_queue.cpp host/image.cpp host/kernel_call.cpp host/plugin.cpp host/variables.cpp)
 target_link_libraries(ferry-plugin-host PRIVATE PkgConfig::FFI)
 
 # .deps/cuda is where scripts/install-packages puts conda-forge's header and tools.
@@ -21,7 +21,8 @@ find_path(FERRY_CUDA_INCLUDE_DIR cuda.h
   PATH_SUFFIXES include targets/x86_64-linux/include
   DOC "The directory that holds cuda.h")
 if(FERRY_CUDA AND FERRY_CUDA_INCLUDE_DIR)
-  ferry_add_plugin(cuda cuda/current_context.cpp cuda/driver.cpp cuda/module.cpp cuda/plugin.cpp)
+  ferry_add_plugin(cuda common/command_queue.cpp
+    cuda/current_context.cpp cuda/driver.cpp cuda/module.cpp cuda/plugin.cpp cuda/queue.cpp)
   target_include_directories(ferry-plugin-cuda SYSTEM PRIVATE "${FERRY_CUDA_INCLUDE_DIR}")
 elseif(FERRY_CUDA)
   message(NOTICE "Ferry: found no cuda.h, so the CUDA plugin is left out. "

@@ -2,13 +2,13 @@ add_library(ferry_core STATIC
   base/elf_view.cpp base/error.cpp base/loaded_object.cpp base/mapped_file.cpp base/settings.cpp
   base/text.cpp base/values.cpp
   memory/arena.cpp memory/zone.cpp
-  device/backend.cpp device/device.cpp device/device_memory.cpp device/device_state.cpp
+  device/backend.cpp device/device.cpp device/device_memory.cpp device/device_queues.cpp device/device_state.cpp
   device/loaded_program.cpp device/operation.cpp device/operation_transfers.cpp
   device/pending_downloads.cpp device/platform.cpp device/plugin.cpp device/pool.cpp
   device/program.cpp device/program_set.cpp device/refusal_message.cpp device/selection.cpp
-  device/timeline.cpp
+  device/timeline.cpp device/work_history.cpp
   observers/log.cpp
-  frontends/gcc/decoder.cpp frontends/gcc/launch_shape.cpp
+  frontends/gcc/launch_shape.cpp
   frontends/llvm/decoder.cpp frontends/llvm/launch_shape.cpp)
 target_link_libraries(ferry_core PUBLIC ferry_mapping)
 # Only fmt's headers: base/text.cpp compiles the rest.
@@ -17,13 +17,17 @@ target_include_directories(ferry_core SYSTEM PUBLIC
 
 # The entry points, and all that belongs to the process's one runtime.
 add_library(ferry SHARED
-  frontends/common/runtime.cpp
-  frontends/openacc/context.cpp frontends/openacc/data_api.cpp frontends/openacc/device_api.cpp
+  frontends/common/dump_api.cpp frontends/common/runtime.cpp
+  frontends/openacc/call.cpp frontends/openacc/context.cpp frontends/openacc/data_api.cpp
+  frontends/openacc/device_api.cpp frontends/openacc/fortran_api.cpp frontends/openacc/queue_api.cpp
+  frontends/openacc/tools.cpp
   frontends/openmp/context.cpp frontends/openmp/device_api.cpp frontends/openmp/host_runtime.cpp
-  frontends/openmp/memory_api.cpp
-  frontends/gcc/data_directives.cpp frontends/gcc/goacc.cpp frontends/gcc/gomp.cpp
-  frontends/gcc/host_program.cpp frontends/gcc/owned_map_list.cpp
-  frontends/gcc/ptx_program.cpp frontends/gcc/target_region.cpp
+  frontends/openmp/interop.cpp frontends/openmp/memory_api.cpp
+  frontends/gcc/data_directives.cpp frontends/gcc/decoder.cpp frontends/gcc/goacc.cpp
+  frontends/gcc/gomp.cpp frontends/gcc/host_program.cpp frontends/gcc/host_region.cpp
+  frontends/gcc/host_tasks.cpp frontends/gcc/named_storage.cpp frontends/gcc/origin.cpp
+  frontends/gcc/owned_map_list.cpp frontends/gcc/ptx_program.cpp frontends/gcc/target_region.cpp
+  frontends/gcc/target_tasks.cpp
   frontends/llvm/extensions.cpp frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp)
 add_library(Ferry::ferry ALIAS ferry)
 target_link_libraries(ferry PRIVATE ferry_core)

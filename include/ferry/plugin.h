@@ -63,6 +63,8 @@ typedef struct FerryDeviceInfo {
   uint32_t multiprocessor_threads;
   uint32_t multiprocessor_blocks;
   uint32_t multiprocessor_registers;
+  /* Tells the device from all others, as text; empty if there is no such thing. */
+  char uid[64];
 } FerryDeviceInfo;
 
 typedef enum FerryImageFormat {
@@ -117,7 +119,10 @@ typedef enum FerryQueueKind {
   /* Calls return without waiting for the work. */
   FERRY_QUEUE_ASYNCHRONOUS = 0,
   /* The caller is going to wait, so the plugin may do the work at once. */
-  FERRY_QUEUE_BLOCKING = 1
+  FERRY_QUEUE_BLOCKING = 1,
+  /* Asynchronous, and no code but Ferry's counts on its order, so a thread of the plugin's may
+   * hand its work to the device later. */
+  FERRY_QUEUE_BACKGROUND = 2
 } FerryQueueKind;
 
 typedef struct FerryPlugin {
@@ -185,6 +190,10 @@ typedef struct FerryPlugin {
   void* (*native_device)(FerryDevice* device);
   void* (*native_context)(FerryDevice* device);
   void* (*native_queue)(FerryQueue* queue);
+  /* From now on the queue's work goes to a native queue that the user owns, after what it had
+   * before. What that native queue holds now counts as the queue's work too. Only adding work
+   * may touch it: the user is free to destroy it once no more is added. */
+  FerryStatus (*follow_native_queue)(FerryQueue* queue, void* native);
 } FerryPlugin;
 
 /* The table must outlive every call. `runtime_version` is Ferry's FERRY_PLUGIN_VERSION. */

@@ -19,7 +19,7 @@ void resolve(void* library, const char* name, Function& function) {
   function = reinterpret_cast<Function>(dlsym(library, name));
   if (function == nullptr) {
     throw Failure(FERRY_FAILED, std::string("libcuda.so.1 lacks ") + name +
-                                    "; Ferry needs a driver for CUDA 11 or later");
+                                    "; Ferry needs a driver for CUDA 11.4 or later");
   }
 }
 

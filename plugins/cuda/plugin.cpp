@@ -2,26 +2,19 @@
 // libraries such as cuBLAS share.
 #include <ferry/plugin.h>
 
-#include <array>
 #include <memory>
-#include <memory_resource>
 #include <string>
-#include <vector>
 
 #include "plugins/common/guard.hpp"
 #include "plugins/cuda/current_context.hpp"
 #include "plugins/cuda/driver.hpp"
 #include "plugins/cuda/module.hpp"
+#include "plugins/cuda/queue.hpp"
 
-// Images, kernels and fences are the driver's own handles.
+// Images and kernels are the driver's own handles.
 struct FerryDevice {
   CUdevice device = 0;
   CUcontext context = nullptr;
-};
-
-struct FerryQueue {
-  CUcontext context = nullptr;
-  CUstream stream = nullptr;
 };
 
 namespace ferry::cuda {
@@ -34,7 +27,6 @@ std::uint64_t kernel_stack_bytes = 0;
 std::uint64_t kernel_heap_bytes = 0;
 
 CUmodule module_of(FerryImage* image) { return reinterpret_cast<CUmodule>(image); }
-CUevent event_of(FerryFence* fence) { return reinterpret_cast<CUevent>(fence); }
 
 CUdevice device_at(int ordinal) {
   CUdevice device = 0;
@@ -53,6 +45,19 @@ unsigned architecture(CUdevice device) {
          attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
+/// As nvidia-smi spells it.
+std::string uid_of(CUdevice device) {
+  CUuuid uuid{};
+  FERRY_CUDA(cuDeviceGetUuid, &uuid, device);
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string uid = "GPU";
+  for (std::size_t index = 0; index < sizeof uuid.bytes; ++index) {
+    if (index == 0 || (index >= 4 && index <= 10 && index % 2 == 0)) uid += '-';
+    const auto byte = static_cast<unsigned char>(uuid.bytes[index]);
+    uid += {digits[byte >> 4U], digits[byte & 15U]};
+  }
+  return uid;
+}
 void initialize(const FerryPluginOptions* options, int* device_count) {
   kernel_stack_bytes = options->kernel_stack_bytes;
   kernel_heap_bytes = options->kernel_heap_bytes;
@@ -73,6 +78,7 @@ void describe_device(int ordinal, FerryDeviceInfo* info) {
       info->driver, sizeof info->driver);
   plugin::copy_text("sm_" + std::to_string(architecture(device)), info->architecture,
                     sizeof info->architecture);
+  plugin::copy_text(uid_of(device), info->uid, sizeof info->uid);
   info->openacc_type = openacc_type;
   info->memory_bytes = memory_bytes;
   info->multiprocessors = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
@@ -197,82 +203,15 @@ FerryStatus find_global(FerryDevice* device, FerryImage* image, const char* name
   return FERRY_OK;
 }
 
-/// Not CU_STREAM_NON_BLOCKING: programs expect cuBLAS calls on the default stream to be ordered
-/// with their directives.
-void create_queue(FerryDevice* device, FerryQueueKind /*kind*/, FerryQueue** result) {
-  const CurrentContext current(device->context);
-  auto queue = std::make_unique<FerryQueue>(FerryQueue{.context = device->context});
-  FERRY_CUDA(cuStreamCreate, &queue->stream, CU_STREAM_DEFAULT);
-  *result = queue.release();
+void create_queue_on(FerryDevice* device, FerryQueueKind kind, FerryQueue** queue) {
+  *queue = create_queue(device->context, kind);
 }
 
-void destroy_queue(FerryQueue* queue) {
-  const std::unique_ptr<FerryQueue> owner(queue);
-  const CurrentContext current(queue->context);
-  FERRY_CUDA(cuStreamDestroy, queue->stream);
+void create_fence_on(FerryDevice* device, FerryFence** fence) {
+  *fence = create_fence(device->context);
 }
-
-void upload(FerryQueue* queue, FerryAddress to, const void* from, std::size_t bytes) {
-  const CurrentContext current(queue->context);
-  FERRY_CUDA(cuMemcpyHtoDAsync, to, from, bytes, queue->stream);
-}
-
-void download(FerryQueue* queue, void* to, FerryAddress from, std::size_t bytes) {
-  const CurrentContext current(queue->context);
-  FERRY_CUDA(cuMemcpyDtoHAsync, to, from, bytes, queue->stream);
-}
-
-void copy(FerryQueue* queue, FerryAddress to, FerryAddress from, std::size_t bytes) {
-  const CurrentContext current(queue->context);
-  FERRY_CUDA(cuMemcpyDtoDAsync, to, from, bytes, queue->stream);
-}
-
-void launch(FerryQueue* queue, const FerryLaunch* request) {
-  std::array<std::byte, 1024> buffer;
-  std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size());
-  std::pmr::vector<void*> parameters(request->parameter_count, &memory);
-  for (std::size_t index = 0; index < parameters.size(); ++index) {
-    parameters[index] = const_cast<std::uint64_t*>(&request->parameters[index]);
-  }
-  const CurrentContext current(queue->context);
-  FERRY_CUDA(cuLaunchKernel, reinterpret_cast<CUfunction>(request->kernel), request->grid[0],
-             request->grid[1], request->grid[2], request->block[0], request->block[1],
-             request->block[2], request->shared_bytes, queue->stream, parameters.data(), nullptr);
-}
-
-void wait_queue(FerryQueue* queue) {
-  const CurrentContext current(queue->context);
-  FERRY_CUDA(cuStreamSynchronize, queue->stream);
-}
-
-FerryStatus query_queue(FerryQueue* queue) {
-  const CurrentContext current(queue->context);
-  const CUresult result = driver.cuStreamQuery(queue->stream);
-  if (result == CUDA_ERROR_NOT_READY) return FERRY_NOT_READY;
-  check(result, "cuStreamQuery");
-  return FERRY_OK;
-}
-
-void create_fence(FerryDevice* device, FerryFence** fence) {
-  const CurrentContext current(device->context);
-  CUevent event = nullptr;
-  FERRY_CUDA(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
-  *fence = reinterpret_cast<FerryFence*>(event);
-}
-
-void destroy_fence(FerryDevice* device, FerryFence* fence) {
-  const CurrentContext current(device->context);
-  FERRY_CUDA(cuEventDestroy, event_of(fence));
-}
-
-void record_fence(FerryFence* fence, FerryQueue* queue) {
-  const CurrentContext current(queue->context);
-  FERRY_CUDA(cuEventRecord, event_of(fence), queue->stream);
-}
-
-void await_fence(FerryQueue* queue, FerryFence* fence) {
-  const CurrentContext current(queue->context);
-  FERRY_CUDA(cuStreamWaitEvent, queue->stream, event_of(fence), 0);
+void destroy_fence_on(FerryDevice* device, FerryFence* fence) {
+  destroy_fence(device->context, fence);
 }
 
 constexpr FerryPlugin table{
@@ -292,7 +231,7 @@ constexpr FerryPlugin table{
     .unload_image = guarded<unload_image>,
     .find_kernel = guarded<find_kernel>,
     .find_global = guarded<find_global>,
-    .create_queue = guarded<create_queue>,
+    .create_queue = guarded<create_queue_on>,
     .destroy_queue = guarded<destroy_queue>,
     .upload = guarded<upload>,
     .download = guarded<download>,
@@ -300,8 +239,8 @@ constexpr FerryPlugin table{
     .launch = guarded<launch>,
     .wait_queue = guarded<wait_queue>,
     .query_queue = guarded<query_queue>,
-    .create_fence = guarded<create_fence>,
-    .destroy_fence = guarded<destroy_fence>,
+    .create_fence = guarded<create_fence_on>,
+    .destroy_fence = guarded<destroy_fence_on>,
     .record_fence = guarded<record_fence>,
     .await_fence = guarded<await_fence>,
     .begin_calls = begin_calls,
@@ -312,7 +251,8 @@ constexpr FerryPlugin table{
     .drop_variable = nullptr,
     .native_device = [](FerryDevice* device) -> void* { return &device->device; },
     .native_context = [](FerryDevice* device) -> void* { return device->context; },
-    .native_queue = [](FerryQueue* queue) -> void* { return queue->stream; },
+    .native_queue = native_queue,
+    .follow_native_queue = guarded<follow_native_queue>,
 };
 
 }  // namespace

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "plugins/common/command_queue.hpp"
 #include "plugins/common/guard.hpp"
-#include "plugins/host/command_queue.hpp"
 #include "plugins/host/image.hpp"
 #include "plugins/host/kernel_call.hpp"
 #include "plugins/host/variables.hpp"
@@ -29,7 +29,7 @@ struct FerryImage : ferry::host::Image {
 struct FerryQueue {
   FerryDevice& device;
   FerryQueueKind kind;
-  ferry::host::CommandQueue commands;
+  ferry::plugin::CommandQueue commands;
 
   template <class Command>
   void submit(Command command) {
@@ -39,15 +39,17 @@ struct FerryQueue {
 };
 
 struct FerryFence {
-  std::shared_ptr<ferry::host::Progress> progress;
+  std::shared_ptr<ferry::plugin::Progress> progress;
   std::uint64_t position = 0;
 };
 
 namespace ferry::host {
 namespace {
 
+using plugin::CommandQueue;
 using plugin::Failure;
 using plugin::guarded;
+using plugin::Progress;
 using Side = Variables::Side;
 
 constexpr int openacc_type = 3;  // acc_device_ferry_host
@@ -66,7 +68,8 @@ void initialize(const FerryPluginOptions* options, int* device_count) {
   *device_count = static_cast<int>(options->emulated_devices);
 }
 
-void describe_device(int /*ordinal*/, FerryDeviceInfo* info) {
+void describe_device(int ordinal, FerryDeviceInfo* info) {
+  plugin::copy_text("FERRY-HOST-" + std::to_string(ordinal), info->uid, sizeof info->uid);
   info->openacc_type = openacc_type;
   plugin::copy_text("Ferry host device", info->name, sizeof info->name);
   plugin::copy_text("Ferry", info->vendor, sizeof info->vendor);
@@ -137,7 +140,7 @@ FerryStatus find_kernel(FerryDevice* device, FerryImage* image, const char* name
 
 void create_queue(FerryDevice* device, FerryQueueKind kind, FerryQueue** queue) {
   const std::uint64_t seed = disturb_seed.load();
-  const bool delayed = seed != 0 && kind == FERRY_QUEUE_ASYNCHRONOUS;
+  const bool delayed = seed != 0 && kind != FERRY_QUEUE_BLOCKING;
   *queue = new FerryQueue{*device, kind, CommandQueue(delayed ? seed + device->queues_made++ : 0)};
 }
 
@@ -250,6 +253,7 @@ constexpr FerryPlugin table{
     .native_device = nullptr,
     .native_context = nullptr,
     .native_queue = nullptr,
+    .follow_native_queue = nullptr,
 };
 
 }  // namespace

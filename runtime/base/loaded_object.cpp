@@ -1,11 +1,52 @@
 #include "runtime/base/loaded_object.hpp"
 
+#include <dlfcn.h>
 #include <link.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
+#include <span>
 
 namespace ferry {
+namespace {
+
+enum class Storage : std::uint8_t { dynamic, variable, constant };
+
+/// glibc 2.35 and later can rule the heap and the stacks out without a lock.
+bool may_be_static(HostAddress address) {
+  using Find = int(void* address, void* result);
+  static auto* const find = reinterpret_cast<Find*>(dlsym(RTLD_DEFAULT, "_dl_find_object"));
+  std::array<std::uint64_t, 32> result;
+  return find == nullptr || find(to_pointer(address), result.data()) == 0;
+}
+
+Storage storage_of(HostRange range) {
+  struct Search {
+    HostRange range;
+    Storage found = Storage::dynamic;
+  } search{range};
+  if (!may_be_static(range.begin)) return search.found;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t, void* data) {
+        auto& [wanted, found] = *static_cast<Search*>(data);
+        for (const Elf64_Phdr& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+          if (segment.p_type != PT_LOAD && segment.p_type != PT_GNU_RELRO) continue;
+          if (!HostRange{info->dlpi_addr + segment.p_vaddr, segment.p_memsz}.contains(wanted))
+            continue;
+          const bool writable = segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0;
+          found = std::max(found, writable ? Storage::variable : Storage::constant);
+        }
+        return found == Storage::dynamic ? 0 : 1;
+      },
+      &search);
+  return search.found;
+}
+
+}  // namespace
+
+bool is_constant(HostRange range) { return storage_of(range) == Storage::constant; }
+bool is_static(HostAddress address) { return storage_of({address, 1}) != Storage::dynamic; }
 
 std::vector<LoadedObject> LoadedObject::all() {
   std::vector<LoadedObject> objects;
@@ -38,12 +79,6 @@ const Elf64_Phdr* LoadedObject::segment_of(HostRange range, std::uint32_t type) 
            HostRange{base + segment.p_vaddr, segment.p_memsz}.contains(range);
   });
   return found == segments.end() ? nullptr : &*found;
-}
-
-bool LoadedObject::is_read_only(HostRange range) const {
-  const Elf64_Phdr* segment = segment_of(range, PT_LOAD);
-  return segment != nullptr &&
-         ((segment->p_flags & PF_W) == 0 || segment_of(range, PT_GNU_RELRO) != nullptr);
 }
 
 InitialValues::InitialValues(const LoadedObject& object, const ElfView& file)

@@ -27,9 +27,12 @@ struct LoadedObject {
   }
   /// Null if the range belongs to another object.
   [[nodiscard]] const Elf64_Phdr* segment_of(HostRange range, std::uint32_t type) const;
-  [[nodiscard]] bool is_read_only(HostRange range) const;
 };
 
+/// Whether the range is a constant of some executable or library.
+bool is_constant(HostRange range);
+/// Whether the address is in an executable or library, not on the heap or a stack.
+bool is_static(HostAddress address);
 /// What an object's variables held when it was loaded, before the program changed them.
 class InitialValues {
  public:

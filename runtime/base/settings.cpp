@@ -64,6 +64,12 @@ std::optional<LogLevel> parse_log_level(std::string_view value) {
   return {};
 }
 
+std::optional<Rules> parse_rules(std::string_view value) {
+  const std::string word = normalized(value);
+  if (word == "standard") return Rules::standard;
+  if (word == "libgomp") return Rules::libgomp;
+  return {};
+}
 std::optional<int> parse_openacc_type(std::string_view value) {
   const std::string word = normalized(value);
   if (word == "host") return acc_device_host;
@@ -100,6 +106,15 @@ std::optional<std::vector<std::string>> parse_directories(std::string_view value
   return directories;
 }
 
+std::optional<std::vector<std::string>> parse_libraries(std::string_view value) {
+  std::vector<std::string> libraries;
+  for (const std::string& entry : split(value, ';')) {
+    const std::size_t first = entry.find_first_not_of(" \t");
+    if (first == std::string::npos) continue;
+    libraries.push_back(entry.substr(first, entry.find_last_not_of(" \t") + 1 - first));
+  }
+  return libraries;
+}
 }  // namespace
 
 Settings Settings::read(const Environment& environment) {
@@ -118,6 +133,7 @@ Settings Settings::read(const Environment& environment) {
   variable("FERRY_DEVICE", settings.device, parse_device, "host, cuda, cuda:N or cuda:rank");
   variable("FERRY_MEMORY_LIMIT", settings.memory_limit, parse_positive_size, a_size);
   variable("FERRY_BLOCKING", settings.blocking, parse_switch, "on or off");
+  variable("FERRY_RULES", settings.rules, parse_rules, "standard or libgomp");
   variable("FERRY_LOG", settings.log, parse_log_level, "off, summary or operations");
   variable(
       "FERRY_HOST_DEVICES", settings.host_devices,
@@ -128,6 +144,7 @@ Settings Settings::read(const Environment& environment) {
   variable("ACC_DEVICE_TYPE", settings.openacc_type, parse_openacc_type,
            "nvidia, ferry_host, not_host or host");
   variable("ACC_DEVICE_NUM", settings.openacc_number, parse_index, "a device number from 0");
+  variable("ACC_PROFLIB", settings.openacc_tools, parse_libraries, "libraries");
   variable("GOMP_OPENACC_DIM", settings.openacc_shape, parse_shape,
            "GANGS:WORKERS:VECTOR_LENGTH, each above zero or left out");
   variable("OMP_TARGET_OFFLOAD", settings.openmp_disabled, parse_offload_disabled,

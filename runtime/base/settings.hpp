@@ -1,4 +1,4 @@
-// The environment variables that Ferry obeys. docs/settings.md describes them.
+// The environment variables that Ferry obeys. docs/usage.md describes them.
 #pragma once
 
 #include <array>
@@ -12,6 +12,9 @@ namespace ferry {
 
 enum class LogLevel : std::uint8_t { off, summary, operations };
 
+/// Whom to follow where libgomp 12 departs from the specifications. docs/compatibility.md has the
+/// list.
+enum class Rules : std::uint8_t { standard, libgomp };
 /// FERRY_DEVICE.
 struct DeviceRequest {
   std::string plugin;
@@ -32,6 +35,7 @@ struct Settings {
   std::optional<DeviceRequest> device;
   std::optional<std::uint64_t> memory_limit;
   bool blocking = false;
+  Rules rules = Rules::standard;
   LogLevel log = LogLevel::off;
   std::uint32_t host_devices = 1;
   std::vector<std::string> plugin_directories;
@@ -40,6 +44,7 @@ struct Settings {
   /// ACC_DEVICE_TYPE, as an acc_device_t.
   std::optional<int> openacc_type;
   std::uint32_t openacc_number = 0;
+  std::vector<std::string> openacc_tools;
   /// Gangs, workers and vector length where the program leaves them open; 0 lets Ferry choose.
   std::array<std::uint32_t, 3> openacc_shape{};
   bool openmp_disabled = false;

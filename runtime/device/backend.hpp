@@ -33,15 +33,18 @@ class Backend {
   class Batch {
    public:
     explicit Batch(const Backend& backend) : table_(backend.table()) {
-      if (table_.begin_calls != nullptr) table_.begin_calls();
+      if (depth_++ == 0 && table_.begin_calls != nullptr) table_.begin_calls();
     }
     Batch(const Batch&) = delete;
     Batch& operator=(const Batch&) = delete;
     ~Batch() {
-      if (table_.end_calls != nullptr) table_.end_calls();
+      if (--depth_ == 0 && table_.end_calls != nullptr) table_.end_calls();
     }
 
    private:
+    friend class Backend;
+
+    static inline constinit thread_local int depth_ = 0;
     const FerryPlugin& table_;
   };
 
@@ -70,13 +73,14 @@ class Backend {
     return true;
   }
 
-  [[nodiscard]] bool observed() const { return observer_ != nullptr; }
+  [[nodiscard]] bool observed() const { return observer_ != nullptr || call_observer != nullptr; }
   void emit(const Event& event) const {
-    if (observed()) observer_->observe(label_, event);
+    if (observed()) dispatch(event);
   }
 
  private:
   [[noreturn]] void fail(const char* action) const;
+  void dispatch(const Event& event) const;
 
   const Plugin& plugin_;
   int ordinal_;

@@ -1,25 +1,10 @@
-// Constructs, copies and queues.
+// Constructs and copies.
 #include "runtime/device/device.hpp"
 
 #include "runtime/base/error.hpp"
 #include "runtime/device/operation.hpp"
 
 namespace ferry {
-namespace {
-
-template <class Step>
-void perform(DeviceState& state, QueueChoice queue, Step step) {
-  Operation operation(state, queue);
-  step(operation);
-  operation.finish();
-}
-
-std::vector<Ticket> tails_of(const Timeline& timeline, std::optional<int> number) {
-  return number ? std::vector{timeline.tail(*number)} : timeline.tails(Timeline::Among::numbered);
-}
-
-}  // namespace
-
 Device::Device(const Identity& identity, const Settings& settings, const ProgramRegistry& registry,
                Observer* observer)
     : backend_(identity.plugin, identity.ordinal, observer),
@@ -57,12 +42,14 @@ void Device::run(Construct& construct, const FerryLaunch& launch, std::string_vi
 void Device::upload(DeviceAddress to, HostRange from, QueueChoice queue) {
   if (from.empty()) return;
   check_copy(from, to);
+  check_is_host_memory(from.begin);
   perform(state_, queue, [&](Operation& operation) { operation.upload({from, to}); });
 }
 
 void Device::download(HostRange to, DeviceAddress from, QueueChoice queue) {
   if (to.empty()) return;
   check_copy(to, from);
+  check_is_host_memory(to.begin);
   perform(state_, queue, [&](Operation& operation) { operation.download({to, from}); });
 }
 
@@ -73,38 +60,13 @@ void Device::copy(DeviceAddress to, DeviceRange from, QueueChoice queue) {
   perform(state_, queue, [&](Operation& operation) { operation.copy(to, from); });
 }
 
-void Device::wait(std::optional<int> number) {
-  const Backend::Batch batch(backend_);
-  Lock lock(state_.mutex);
-  state_.timeline.account_for_foreign_work();
-  for (const Ticket tail : tails_of(state_.timeline, number)) state_.timeline.wait(lock, tail);
+void Device::copy_from(DeviceAddress to, Device& source, DeviceRange from, QueueChoice queue) {
+  constexpr std::size_t bounce_bytes = std::size_t{4} << 20U;
+  std::vector<std::byte> bounce(std::min(from.size, bounce_bytes));
+  for (std::size_t done = 0; done < from.size; done += bounce.size()) {
+    const HostRange piece = HostRange::of(bounce.data(), std::min(bounce.size(), from.size - done));
+    source.download(piece, from.begin + done, queue);
+    upload(to + done, piece, queue);
+  }
 }
-
-bool Device::is_idle(std::optional<int> number) {
-  const Backend::Batch batch(backend_);
-  Lock lock(state_.mutex);
-  state_.timeline.account_for_foreign_work();
-  return number ? state_.timeline.poll(lock, state_.timeline.tail(*number))
-                : state_.timeline.poll(lock, Timeline::Among::numbered);
-}
-
-void Device::order(int queue, std::optional<int> awaited) {
-  perform(state_, QueueChoice::numbered(queue),
-          [&](Operation& operation) { operation.await(tails_of(operation.timeline(), awaited)); });
-}
-
-void* Device::native_queue(int number) {
-  const auto native_queue = backend_.table().native_queue;
-  if (native_queue == nullptr) return nullptr;
-  FerryQueue* handle = Operation(state_, QueueChoice::numbered(number)).share_queue();
-  return native_queue(handle);
-}
-
-void Device::drain() {
-  const Backend::Batch batch(backend_);
-  Lock lock(state_.mutex);
-  state_.timeline.account_for_foreign_work();
-  state_.timeline.wait(lock, Timeline::Among::all);
-}
-
 }  // namespace ferry

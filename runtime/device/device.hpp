@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "mapping/construct.hpp"
 #include "runtime/device/device_state.hpp"
@@ -40,6 +41,7 @@ class Device {
   [[nodiscard]] const FerryDeviceInfo& info() const { return backend_.info(); }
   [[nodiscard]] int number() const { return number_; }
   [[nodiscard]] int count() const { return count_; }
+  [[nodiscard]] Rules rules() const { return state_.rules; }
   ProgramSet& programs() { return programs_; }
 
   // Constructs.
@@ -54,14 +56,24 @@ class Device {
   void upload(DeviceAddress to, HostRange from, QueueChoice queue);
   void download(HostRange to, DeviceAddress from, QueueChoice queue);
   void copy(DeviceAddress to, DeviceRange from, QueueChoice queue);
+  /// From another device, through the host. The choice of queue, for both devices, must block.
+  void copy_from(DeviceAddress to, Device& source, DeviceRange from, QueueChoice queue);
 
-  // Numbered queues. No number means all of them.
+  // Numbered queues: device_queues.cpp. No number means all of them.
   void wait(std::optional<int> number);
   bool is_idle(std::optional<int> number);
   /// Later work on `queue` starts after what `awaited` holds now.
-  void order(int queue, std::optional<int> awaited);
-  /// Null if the plugin has no such thing.
+  void order(QueueChoice queue, std::optional<int> awaited);
+  /// Whether the number has had work, or a stream of the user's.
+  bool has_queue(int number);
+  /// Lets the user's own code add work to the queue. Null if the plugin has no such handle.
   void* native_queue(int number);
+  /// The queue's later work goes to the user's stream. False if the plugin cannot do that.
+  bool set_native_queue(int number, void* stream);
+  /// A line for each busy queue and each of its last operations. It does not wait for them.
+  std::vector<std::string> describe_pending_work();
+  /// Waits for Ferry's work on the numbered queues. The user's streams may be gone by now.
+  void finish();
   /// Waits for every queue, also those of other threads' blocking calls.
   void drain();
 
@@ -69,10 +81,16 @@ class Device {
   /// Nothing unless all of the range is present.
   std::optional<DeviceAddress> find(HostRange range);
   std::optional<HostAddress> find(DeviceAddress address);
+  /// The mappings that overlap the range.
+  std::vector<Transfer> mappings_in(HostRange range);
+  /// Whether the address is known to mean something to the device: its memory, or pinned memory.
+  bool knows(DeviceAddress address);
   /// Nothing if there is no room.
   std::optional<DeviceAddress> allocate(std::size_t bytes);
-  void free(DeviceAddress address);
+  /// Returns its size.
+  std::size_t free(DeviceAddress address);
   [[nodiscard]] Objection associate(HostRange range, DeviceAddress address, Aliasing aliasing);
+  /// Whatever its reference counts: a region that still names it finds it absent at its end.
   [[nodiscard]] Objection disassociate(HostAddress begin);
   /// All of the device's memory, or the limit that the user set.
   [[nodiscard]] std::uint64_t capacity() const;
@@ -90,15 +108,20 @@ class Device {
   };
 
   Block* allocate_block(Lock& lock, std::size_t bytes);
+  [[nodiscard]] std::optional<DeviceRange> allocation_at(DeviceAddress address) const;
+  void check_is_host_memory(HostAddress address);
   Objection check_within_allocation(DeviceRange range) const;
   void check_copy(HostRange host, DeviceAddress device);
+  void dedicate(int number);
+  void catch_up_with_users_streams(std::optional<int> number);
 
   Backend backend_;
   int number_;
   int count_;
   DeviceState state_;
-  /// Guarded by the state's mutex.
+  // These two are guarded by the state's mutex.
   std::map<DeviceAddress, UserAllocation> user_allocations_;
+  std::map<int, void*> users_streams_;
   ProgramSet programs_;
 };
 

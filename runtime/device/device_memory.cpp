@@ -23,6 +23,25 @@ std::optional<HostAddress> Device::find(DeviceAddress address) {
   return mapping->host.begin + (address - mapping->device);
 }
 
+std::vector<Transfer> Device::mappings_in(HostRange range) {
+  std::vector<Transfer> found;
+  const std::lock_guard lock(state_.mutex);
+  for (HostAddress next = range.begin; next < range.end();) {
+    const Mapping* mapping = state_.table.find(HostRange::between(next, range.end()));
+    if (mapping == nullptr) break;
+    found.push_back({mapping->host, mapping->device});
+    next = mapping->host.end();
+  }
+  return found;
+}
+
+bool Device::knows(DeviceAddress address) {
+  const auto is_pinned = backend_.table().is_pinned;
+  if (is_pinned != nullptr && is_pinned(backend_.handle(), to_pointer(address), 1) != 0)
+    return true;
+  const std::lock_guard lock(state_.mutex);
+  return allocation_at(address) || state_.table.find(DeviceRange{address, 1}) != nullptr;
+}
 Block* Device::allocate_block(Lock& lock, std::size_t bytes) {
   RoomMaker room(state_);
   Block* block = nullptr;
@@ -42,7 +61,7 @@ std::optional<DeviceAddress> Device::allocate(std::size_t bytes) {
   return block->address;
 }
 
-void Device::free(DeviceAddress address) {
+std::size_t Device::free(DeviceAddress address) {
   const std::lock_guard lock(state_.mutex);
   const auto found = user_allocations_.find(address);
   const bool known = found != user_allocations_.end();
@@ -56,18 +75,23 @@ void Device::free(DeviceAddress address) {
                 bits(address), backend_.label());
   }
   state_.timeline.release(*found->second.block);
-  user_allocations_.erase(found);
+  return user_allocations_.extract(found).mapped().bytes;
+}
+
+std::optional<DeviceRange> Device::allocation_at(DeviceAddress address) const {
+  const auto after = user_allocations_.upper_bound(address);
+  if (after == user_allocations_.begin()) return {};
+  const DeviceRange allocated{std::prev(after)->first, std::prev(after)->second.bytes};
+  if (!allocated.contains(address)) return {};
+  return allocated;
 }
 
 /// In a pool, running over the end would damage a neighbour without any fault.
 Device::Objection Device::check_within_allocation(DeviceRange range) const {
-  const auto after = user_allocations_.upper_bound(range.begin);
-  if (after == user_allocations_.begin()) return {};
-  const auto& [begin, allocation] = *std::prev(after);
-  const DeviceRange allocated{begin, allocation.bytes};
-  if (!allocated.contains(range.begin) || allocated.contains(range)) return {};
+  const auto allocated = allocation_at(range.begin);
+  if (!allocated || allocated->contains(range)) return {};
   return text("the device range {} runs past the end of the allocation {} on {}", describe(range),
-              describe(allocated), backend_.label());
+              describe(*allocated), backend_.label());
 }
 
 void Device::check_copy(HostRange host, DeviceAddress device) {
@@ -81,6 +105,14 @@ void Device::check_copy(HostRange host, DeviceAddress device) {
   const std::lock_guard lock(state_.mutex);
   if (const Objection objection = check_within_allocation({device, host.size})) {
     throw Error("{}", *objection);
+  }
+}
+
+void Device::check_is_host_memory(HostAddress address) {
+  const std::lock_guard lock(state_.mutex);
+  if (allocation_at(DeviceAddress{address})) {
+    throw Error("{:#x} was given as a host address, but is device memory of {}", address,
+                backend_.label());
   }
 }
 
@@ -118,9 +150,6 @@ Device::Objection Device::disassociate(HostAddress begin) {
   }
   if (mapping->owner != Owner::user) {
     return text("{} was not mapped to device memory of the program's own", describe(mapping->host));
-  }
-  if (mapping->references.structured() > 0) {
-    return text("{} is still in use by a data region", describe(mapping->host));
   }
   state_.table.erase(*mapping);
   return {};

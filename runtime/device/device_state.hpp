@@ -18,12 +18,14 @@ struct DeviceState {
   DeviceState(const Backend& device, const Settings& settings)
       : backend(device),
         always_block(settings.blocking),
+        rules(settings.rules),
         memory(device, Pool::Kind::device_memory, settings.memory_limit),
         staging(device, Pool::Kind::staging, {}),
         timeline(device, memory.arena(), staging.arena()) {}
 
   const Backend& backend;
   const bool always_block;
+  const Rules rules;
   std::mutex mutex;
   PresentTable table;
   Planner planner{table};

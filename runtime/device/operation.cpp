@@ -38,7 +38,20 @@ Operation::Operation(DeviceState& state, QueueChoice choice)
       lock_(state.mutex),
       queue_(state.timeline.take(lock_, choice)),
       plan_(queue_.plan),
-      queue_has_work_(queue_.busy()) {}
+      queue_has_work_(queue_.busy()) {
+  plan_.keeps_record = backend_.observed();
+}
+
+void Operation::issue(const char* action) {
+  now_ = timeline().issue(queue_);
+  work_.action = action;
+}
+
+void Operation::announce(const Event& event) {
+  if (!backend_.observed()) return;
+  const Unlocked unlocked(lock_);
+  backend_.emit(event);
+}
 
 void Operation::accept(const Planner::Outcome& outcome, const Construct& construct) {
   if (outcome) throw Error("{}", describe(*outcome, construct, plan_, state_));
@@ -53,7 +66,7 @@ void Operation::plan_entry(Construct& construct, Scope scope) {
   } while (outcome && outcome->cause == Refusal::Cause::shortfall &&
            room.make_room(lock_, plan_.missing));
   accept(outcome, construct);
-  issue();
+  issue(scope == Scope::data ? "enter data" : "launch");
 }
 
 void Operation::enter(Construct& construct) {
@@ -64,26 +77,40 @@ void Operation::enter(Construct& construct) {
 void Operation::exit(const Construct& construct) {
   accept(state_.planner.exit(construct, Scope::data, timeline().next_ticket(queue_), plan_),
          construct);
-  issue();
+  issue("exit data");
   submit();
 }
 
 void Operation::update(const Construct& construct) {
   accept(state_.planner.update(construct, timeline().next_ticket(queue_), plan_), construct);
-  issue();
+  issue("update");
   submit();
 }
 
 void Operation::run(Construct& construct, FerryLaunch launch, std::string_view kernel_name) {
-  const Scope scope = choice_.blocks() ? Scope::blocking_kernel : Scope::queued_kernel;
+  const bool holds_mappings = choice_.kind != QueueChoice::Kind::numbered;
+  const Scope scope = holds_mappings ? Scope::blocking_kernel : Scope::queued_kernel;
+  work_.kernel = kernel_name;
+  announce({.kind = Event::Kind::entry});
   plan_entry(construct, scope);
   // The kernel gets a ticket of its own, so that threads that need only our uploads can go ahead.
   const Ticket kernel = timeline().issue(queue_);
   if (!plan_.has_transfers()) order_after_earlier_work();
   submit();
+  announce({.kind = Event::Kind::entry, .is_end = true});
 
   now_ = kernel;
   queue_has_work_ = true;
+  launch_kernel(construct, launch);
+
+  announce({.kind = Event::Kind::exit});
+  accept(state_.planner.exit(construct, scope, now_, plan_), construct);
+  if (holds_mappings) queue_.last_exited_kernel = now_.sequence;
+  submit();
+  announce({.kind = Event::Kind::exit, .is_end = true});
+}
+
+void Operation::launch_kernel(const Construct& construct, FerryLaunch launch) {
   queue_.parameters.clear();
   for (const std::uint32_t index : construct.parameters) {
     queue_.parameters.push_back(construct.arguments[index].value);
@@ -91,46 +118,46 @@ void Operation::run(Construct& construct, FerryLaunch launch, std::string_view k
   launch.size = sizeof launch;
   launch.parameters = queue_.parameters.data();
   launch.parameter_count = static_cast<std::uint32_t>(queue_.parameters.size());
-  {
-    const Unlocked unlocked(lock_);
-    backend_.emit({.kind = Event::Kind::launch,
-                   .name = kernel_name,
-                   .grid = std::to_array(launch.grid),
-                   .block = std::to_array(launch.block)});
-    if (backend_.table().launch(queue_.handle, &launch) != FERRY_OK) {
-      throw Error("{} could not launch {}: {}", backend_.label(), in_quotes(kernel_name),
-                  backend_.table().last_error());
-    }
+
+  const Unlocked unlocked(lock_);
+  const Event event{.kind = Event::Kind::launch,
+                    .name = work_.kernel,
+                    .grid = std::to_array(launch.grid),
+                    .block = std::to_array(launch.block)};
+  backend_.emit(event);
+  if (backend_.table().launch(queue_.handle, &launch) != FERRY_OK) {
+    throw Error("{} could not launch {}: {}", backend_.label(), in_quotes(work_.kernel),
+                backend_.table().last_error());
   }
-  accept(state_.planner.exit(construct, scope, now_, plan_), construct);
-  queue_.last_exited_kernel = now_.sequence;
-  submit();
+  backend_.emit(event.end());
 }
 
 void Operation::upload(Transfer transfer) {
   plan_.clear();
   plan_.uploads.push_back(transfer);
-  issue();
+  issue("copy");
   submit();
 }
 
 void Operation::download(Transfer transfer) {
   plan_.clear();
   plan_.downloads.push_back(transfer);
-  issue();
+  issue("copy");
   submit();
 }
 
 void Operation::copy(DeviceAddress to, DeviceRange from) {
   plan_.clear();
-  issue();
+  issue("copy within the device");
   order_after_earlier_work();
   queue_has_work_ = true;
   {
     const Unlocked unlocked(lock_);
-    backend_.emit({.kind = Event::Kind::device_copy, .bytes = from.size, .device = to});
+    const Event event{.kind = Event::Kind::device_copy, .bytes = from.size, .device = to};
+    backend_.emit(event);
     backend_.check(backend_.table().copy(queue_.handle, bits(to), bits(from.begin), from.size),
                    "copy within the device");
+    backend_.emit(event.end());
   }
   timeline().mark_submitted(now_);
 }
@@ -138,8 +165,19 @@ void Operation::copy(DeviceAddress to, DeviceRange from) {
 void Operation::await(const std::vector<Ticket>& tickets) {
   plan_.clear();
   plan_.after = tickets;
-  issue();
+  issue("wait for other queues");
   submit();
+}
+
+void Operation::follow(void* stream) {
+  issue("work of the program's own");
+  queue_has_work_ = true;
+  {
+    const Unlocked unlocked(lock_);
+    backend_.check(backend_.table().follow_native_queue(queue_.handle, stream),
+                   "use the program's stream");
+  }
+  timeline().mark_submitted(now_);
 }
 
 FerryQueue* Operation::share_queue() {
@@ -173,11 +211,15 @@ void Operation::submit() {
   const bool has_transfers = plan_.has_transfers();
   find_late_uploads();
   for (const Transfer& download : plan_.downloads) timeline().downloads().add(download.host, now_);
-  for (Block* block : plan_.releases) timeline().release(*block, now_);
+  for (Block* block : plan_.releases) {
+    if (plan_.keeps_record) plan_.record.freed.push_back({block->address, block->size});
+    timeline().release(*block, now_);
+  }
   if (plan_.after_blocking_kernels) {
     for (const Ticket kernel : timeline().blocking_kernels()) plan_.after.push_back(kernel);
   }
 
+  if (plan_.keeps_record) report_arrivals();
   if (has_transfers) order_after_earlier_work();
   for (const Ticket awaited : plan_.after) {
     queue_has_work_ |= awaited.queue != now_.queue && !timeline().is_done(awaited);
@@ -188,9 +230,35 @@ void Operation::submit() {
     send_transfers();
   }
   timeline().mark_submitted(now_);
+  if (plan_.keeps_record) report_departures();
+}
+
+void Operation::report_arrivals() {
+  for (const auto [address, bytes] : plan_.record.allocated) {
+    announce({.kind = Event::Kind::allocated, .bytes = bytes, .device = address});
+  }
+  for (const auto& [host, device] : plan_.record.mapped) {
+    announce(
+        {.kind = Event::Kind::mapped, .bytes = host.size, .host = host.begin, .device = device});
+  }
+  for (const HostAddress slot : plan_.record.not_attached) {
+    announce({.kind = Event::Kind::not_attached, .host = slot});
+  }
+}
+
+void Operation::report_departures() {
+  for (const auto& [host, device] : plan_.record.unmapped) {
+    announce(
+        {.kind = Event::Kind::unmapped, .bytes = host.size, .host = host.begin, .device = device});
+  }
+  for (const auto [address, bytes] : plan_.record.freed) {
+    announce({.kind = Event::Kind::freed, .bytes = bytes, .device = address});
+  }
 }
 
 void Operation::finish() {
+  work_.sequence = now_.sequence;
+  queue_.history.add(work_);
   if (!queue_has_work_) {
     timeline().mark_completed(now_);
   } else if (choice_.blocks() || state_.always_block) {

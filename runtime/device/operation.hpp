@@ -27,6 +27,8 @@ class Operation {
   void copy(DeviceAddress to, DeviceRange from);
   /// Holds the queue's later work back.
   void await(const std::vector<Ticket>& tickets);
+  /// Sends the queue's work to a stream of the user's, and counts what that holds as its own.
+  void follow(void* stream);
 
   void finish();
 
@@ -37,7 +39,11 @@ class Operation {
  private:
   void plan_entry(Construct& construct, Scope scope);
   void accept(const Planner::Outcome& outcome, const Construct& construct);
-  void issue() { now_ = state_.timeline.issue(queue_); }
+  void issue(const char* action);
+  void announce(const Event& event);
+  void report_arrivals();
+  void report_departures();
+  void launch_kernel(const Construct& construct, FerryLaunch launch);
   void submit();
   void find_late_uploads();
   void order_after_earlier_work();
@@ -49,7 +55,9 @@ class Operation {
   void send_captured(DeviceAddress to, HostRange from);
   void upload_unlocked(DeviceAddress to, const void* from, std::size_t bytes) const;
   std::byte* stage(std::size_t bytes);
-  void report_transfers();
+  template <class Send>
+  void reported(Event::Kind kind, const Transfer& transfer, Send send);
+  void send_download(const Transfer& download);
 
   DeviceState& state_;
   const Backend& backend_;
@@ -59,8 +67,16 @@ class Operation {
   Queue& queue_;
   Plan& plan_;
   Ticket now_;
+  Work work_;
   /// The queue has work that nobody has waited for yet.
   bool queue_has_work_;
 };
+
+template <class Step>
+void perform(DeviceState& state, QueueChoice queue, Step step) {
+  Operation operation(state, queue);
+  step(operation);
+  operation.finish();
+}
 
 }  // namespace ferry

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/base/error.hpp"
+#include "runtime/base/loaded_object.hpp"
 #include "runtime/device/operation.hpp"
 
 namespace ferry {
@@ -14,15 +15,30 @@ constexpr std::size_t most_staged_bytes = std::size_t{64} << 20U;
 
 }  // namespace
 
+template <class Send>
+void Operation::reported(Event::Kind kind, const Transfer& transfer, Send send) {
+  const Event event{.kind = kind,
+                    .bytes = transfer.host.size,
+                    .host = transfer.host.begin,
+                    .device = transfer.device};
+  (kind == Event::Kind::upload ? work_.bytes_to_device : work_.bytes_to_host) += event.bytes;
+  announce(event);
+  send();
+  announce(event.end());
+}
+
 void Operation::send_transfers() {
-  if (backend_.observed()) report_transfers();
   if (!plan_.pack.empty()) send_pack();
   for (const Transfer& upload : plan_.uploads) {
-    if (!plan_.pack.contains(upload.device)) send_upload(upload);
+    reported(Event::Kind::upload, upload, [&] {
+      if (!plan_.pack.contains(upload.device)) send_upload(upload);
+    });
   }
   for (const Transfer& upload : queue_.late_uploads) {
-    const Unlocked unlocked(lock_);
-    upload_unlocked(upload.device, to_pointer(upload.host.begin), upload.host.size);
+    reported(Event::Kind::upload, upload, [&] {
+      const Unlocked unlocked(lock_);
+      upload_unlocked(upload.device, to_pointer(upload.host.begin), upload.host.size);
+    });
   }
   for (const Patch& patch : plan_.patches) {
     const auto overwrote_patch = [&](const Transfer& upload) {
@@ -34,13 +50,25 @@ void Operation::send_transfers() {
     }
   }
 
-  if (plan_.downloads.empty()) return;
-  const Unlocked unlocked(lock_);
-  for (const auto& [host, device] : plan_.downloads) {
-    backend_.check(
-        backend_.table().download(queue_.handle, to_pointer(host.begin), bits(device), host.size),
-        "copy to the host");
+  for (const Transfer& download : plan_.downloads) send_download(download);
+}
+
+/// gfortran copies a PARAMETER that was passed as an argument back like any other.
+void Operation::send_download(const Transfer& download) {
+  const HostRange host = download.host;
+  {
+    const Unlocked unlocked(lock_);
+    if (is_constant(host)) {
+      return backend_.emit(
+          {.kind = Event::Kind::constant_kept, .bytes = host.size, .host = host.begin});
+    }
   }
+  reported(Event::Kind::download, download, [&] {
+    const Unlocked unlocked(lock_);
+    backend_.check(backend_.table().download(queue_.handle, to_pointer(host.begin),
+                                             bits(download.device), host.size),
+                   "copy to the host");
+  });
 }
 
 void Operation::send_pack() {
@@ -111,18 +139,6 @@ std::byte* Operation::stage(std::size_t bytes) {
   }
   arena.release_in_order(*block, now_);
   return static_cast<std::byte*>(to_pointer(block->address));
-}
-
-void Operation::report_transfers() {
-  const Unlocked unlocked(lock_);
-  const auto report = [this](Event::Kind kind, const std::vector<Transfer>& transfers) {
-    for (const auto& [host, device] : transfers) {
-      backend_.emit({.kind = kind, .bytes = host.size, .host = host.begin, .device = device});
-    }
-  };
-  report(Event::Kind::upload, plan_.uploads);
-  report(Event::Kind::upload, queue_.late_uploads);
-  report(Event::Kind::download, plan_.downloads);
 }
 
 }  // namespace ferry

@@ -64,8 +64,7 @@ void Platform::shut_down(int number) {
 void Platform::finish() {
   if (selected_.load() != nullptr) {
     for (const std::atomic<Device*>& slot : devices_) {
-      // Not the blocking queues: a kernel that calls exit() is running on one.
-      if (Device* device = slot.load()) device->wait({});
+      if (Device* device = slot.load()) device->finish();
     }
   }
   if (observer_ != nullptr) observer_->finish();

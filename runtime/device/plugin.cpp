@@ -96,7 +96,7 @@ void find_devices(Plugin& plugin, const FerryPluginOptions& options) {
     info.size = sizeof info;
     status = plugin.table.describe_device(ordinal, &info);
     for (const std::span<char> words : std::initializer_list<std::span<char>>{
-             info.name, info.vendor, info.driver, info.architecture}) {
+             info.name, info.vendor, info.driver, info.architecture, info.uid}) {
       words.back() = '\0';
     }
   }

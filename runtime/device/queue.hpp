@@ -5,14 +5,19 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "mapping/plan.hpp"
 #include "mapping/ticket.hpp"
+#include "runtime/device/work_history.hpp"
 
 namespace ferry {
 
+/// OpenACC's queues have the numbers from -1 up. OpenMP's count down from these.
+inline constexpr int first_task_queue = -100;
+inline constexpr int first_interop_queue = -200;
 /// Where an operation goes, and whether its call waits for it.
 struct QueueChoice {
   enum class Kind : std::uint8_t {
@@ -21,6 +26,8 @@ struct QueueChoice {
     /// Likewise, but after all that the numbered queues hold: synchronous OpenACC.
     blocking_after_queued,
     numbered,
+    /// Numbered too, but its kernels hold their mappings until they end, as OpenMP's tasks do.
+    task,
   };
   Kind kind = Kind::blocking;
   int number = 0;
@@ -28,12 +35,15 @@ struct QueueChoice {
   static constexpr QueueChoice blocking() { return {}; }
   static constexpr QueueChoice after_queued() { return {Kind::blocking_after_queued}; }
   static constexpr QueueChoice numbered(int number) { return {Kind::numbered, number}; }
-  [[nodiscard]] constexpr bool blocks() const { return kind != Kind::numbered; }
+  static constexpr QueueChoice task(int number) { return {Kind::task, number}; }
+  [[nodiscard]] constexpr bool blocks() const { return kind < Kind::numbered; }
 };
 
 struct Queue {
   QueueId id = 0;
   bool blocking = false;
+  /// Nothing for a blocking queue, and for one that serves several numbers.
+  std::optional<int> number{};
 
   // These belong to the thread that has taken the queue. `handle` is set before any work.
   FerryQueue* handle = nullptr;
@@ -49,12 +59,13 @@ struct Queue {
   std::uint64_t planned = 0;
   std::uint64_t submitted = 0;
   std::uint64_t completed = 0;
-  /// The newest kernel that has let go of its mappings.
+  /// The newest kernel that has let go of mappings which it should hold until it ends.
   std::uint64_t last_exited_kernel = 0;
   /// While busy: no unfinished work of this queue has a lower number.
   std::uint64_t oldest_unfinished = 0;
   std::size_t place_among_busy = 0;
 
+  WorkHistory history{};
   /// When `own_sequence` is done, so is `awaited`.
   struct Dependence {
     std::uint64_t own_sequence;

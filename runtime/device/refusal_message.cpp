@@ -44,6 +44,9 @@ std::string describe(const Refusal& refusal, const Construct& construct, const P
           "{} and {} are members of one struct, but were not mapped together on {}; map them in "
           "one construct",
           describe(refusal.asked), describe(refusal.found), device);
+    case Refusal::Cause::not_attached:
+      return text("the pointer at {:#x} was detached on {} while a region had it attached",
+                  refusal.asked.begin, device);
     case Refusal::Cause::shortfall:
       break;
   }

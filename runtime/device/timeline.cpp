@@ -2,7 +2,25 @@
 
 #include <algorithm>
 
+#include "runtime/base/text.hpp"
+
 namespace ferry {
+namespace {
+
+FerryQueueKind kind_for(QueueChoice choice) {
+  if (choice.blocks()) return FERRY_QUEUE_BLOCKING;
+  return choice.kind == QueueChoice::Kind::task ? FERRY_QUEUE_BACKGROUND : FERRY_QUEUE_ASYNCHRONOUS;
+}
+std::string name_of(const Queue& queue) {
+  if (queue.blocking) return "a synchronous call";
+  if (!queue.number) return "a queue that several numbers share";
+  if (*queue.number <= first_interop_queue) return "an interop stream";
+  if (*queue.number <= first_task_queue)
+    return text("nowait queue {}", first_task_queue - *queue.number);
+  return *queue.number < 0 ? "the default queue" : text("queue {}", *queue.number);
+}
+
+}  // namespace
 
 Timeline::~Timeline() {
   const FerryPlugin& table = backend_.table();
@@ -13,21 +31,40 @@ Timeline::~Timeline() {
   }
 }
 
+Queue& Timeline::add_queue(bool blocking) {
+  return queues_.emplace_back(
+      Queue{.id = static_cast<QueueId>(queues_.size()), .blocking = blocking});
+}
+
+void Timeline::dedicate(int number) {
+  if (numbered_.contains(number)) return;
+  Queue& queue = add_queue(false);
+  queue.number = number;
+  numbered_.emplace(number, &queue);
+}
+
+Queue* Timeline::find(int number) const {
+  const auto found = numbered_.find(number);
+  if (found != numbered_.end()) return found->second;
+  return number <= first_task_queue ? nullptr
+                                    : overflow_[static_cast<unsigned>(number) % overflow_queues];
+}
+
 Queue& Timeline::choose(QueueChoice choice) {
-  if (choice.blocks() && !spare_blocking_.empty()) {
+  if (choice.blocks()) {
+    if (spare_blocking_.empty()) return add_queue(true);
     Queue& queue = *spare_blocking_.back();
     spare_blocking_.pop_back();
     return queue;
   }
-  if (!choice.blocks()) {
-    if (const auto found = numbered_.find(choice.number); found != numbered_.end()) {
-      return *found->second;
-    }
+  if (choice.number <= first_task_queue) dedicate(choice.number);
+  if (Queue* queue = find(choice.number)) return *queue;
+  if (numbered_.size() < most_dedicated_queues) {
+    dedicate(choice.number);
+  } else {
+    overflow_[static_cast<unsigned>(choice.number) % overflow_queues] = &add_queue(false);
   }
-  const auto id = static_cast<QueueId>(queues_.size());
-  Queue& queue = queues_.emplace_back(Queue{.id = id, .blocking = choice.blocks()});
-  if (!choice.blocks()) numbered_.emplace(choice.number, &queue);
-  return queue;
+  return *find(choice.number);
 }
 
 Queue& Timeline::take(Lock& lock, QueueChoice choice) {
@@ -38,9 +75,10 @@ Queue& Timeline::take(Lock& lock, QueueChoice choice) {
   if (queue.handle != nullptr) return queue;
   try {
     const Unlocked unlocked(lock);
-    const FerryQueueKind kind = queue.blocking ? FERRY_QUEUE_BLOCKING : FERRY_QUEUE_ASYNCHRONOUS;
-    backend_.check(backend_.table().create_queue(backend_.handle(), kind, &queue.handle),
-                   "create a queue");
+
+    backend_.check(
+        backend_.table().create_queue(backend_.handle(), kind_for(choice), &queue.handle),
+        "create a queue");
   } catch (...) {
     give_back(queue);
     throw;
@@ -124,8 +162,8 @@ void Timeline::mark_completed(Ticket ticket) {
 }
 
 Ticket Timeline::tail(int number) const {
-  const auto found = numbered_.find(number);
-  return found == numbered_.end() ? Ticket{} : Ticket{found->second->id, found->second->submitted};
+  const Queue* queue = find(number);
+  return queue == nullptr ? Ticket{} : Ticket{queue->id, queue->submitted};
 }
 
 std::vector<Ticket> Timeline::tails(Among among) const {
@@ -140,10 +178,21 @@ std::vector<Ticket> Timeline::tails(Among among) const {
 
 std::vector<Ticket> Timeline::blocking_kernels() const {
   std::vector<Ticket> result;
-  for (const Queue* queue : busy_) {
-    if (queue->blocking) result.push_back({queue->id, queue->last_exited_kernel});
-  }
+  result.reserve(busy_.size());
+  for (const Queue* queue : busy_) result.push_back({queue->id, queue->last_exited_kernel});
   return result;
+}
+
+std::vector<std::string> Timeline::describe_pending() const {
+  std::vector<std::string> lines;
+  for (const Queue& queue : queues_) {
+    if (!queue.busy()) continue;
+    lines.push_back(name_of(queue) + ":");
+    for (const std::string& line : queue.history.describe_after(queue.completed)) {
+      lines.push_back("  " + line);
+    }
+  }
+  return lines;
 }
 
 /// Returns the queue's tail, which is what a wait or a fence then covers.

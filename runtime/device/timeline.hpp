@@ -3,9 +3,11 @@
 // device's mutex.
 #pragma once
 
+#include <array>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -31,6 +33,8 @@ class Timeline {
   Queue& take(Lock& lock, QueueChoice choice);
   void give_back(Queue& queue);
 
+  /// Gives the number a queue that serves no other. It starts empty, whatever `tail` said before.
+  void dedicate(int number);
   /// From now on the user's own code may add work to the queue at any time.
   void share(Queue& queue);
   /// Gives that work a ticket, so that waits and releases take it into account.
@@ -49,8 +53,10 @@ class Timeline {
   [[nodiscard]] Ticket tail(int number) const;
   /// Likewise for each busy queue.
   [[nodiscard]] std::vector<Ticket> tails(Among among) const;
-  /// The kernels of blocking calls that have let go of their mappings, and may still be running.
+  /// The kernels that should hold their mappings but have let go, and may still be running.
   [[nodiscard]] std::vector<Ticket> blocking_kernels() const;
+  /// For each busy queue, a line that names it and a line for each of its last operations.
+  [[nodiscard]] std::vector<std::string> describe_pending() const;
 
   void wait(Lock& lock, Ticket ticket);
   /// Waits for the `tails`.
@@ -72,6 +78,13 @@ class Timeline {
   PendingDownloads& downloads() { return downloads_; }
 
  private:
+  /// The first numbers get a queue each. Later ones share a few, which only adds order.
+  static constexpr std::size_t most_dedicated_queues = 64;
+  /// A prime, so that numbers spread whatever their stride.
+  static constexpr std::size_t overflow_queues = 61;
+
+  Queue& add_queue(bool blocking);
+  [[nodiscard]] Queue* find(int number) const;
   Queue& choose(QueueChoice choice);
   Ticket wait_until_submitted(Lock& lock, Ticket ticket);
   void advance(Ticket done);
@@ -81,6 +94,7 @@ class Timeline {
   Arena& staging_;
   std::deque<Queue> queues_;
   std::unordered_map<int, Queue*> numbered_;
+  std::array<Queue*, overflow_queues> overflow_{};
   std::vector<Queue*> spare_blocking_;
   std::vector<Queue*> busy_;
   std::vector<Queue*> shared_;

@@ -9,6 +9,7 @@
 namespace ferry {
 namespace {
 
+/// Empty for an event that gets no line.
 std::string describe(const Event& event) {
   const std::uint64_t device = bits(event.device);
   switch (event.kind) {
@@ -22,6 +23,21 @@ std::string describe(const Event& event) {
       return text("allocate {} of staging memory", size_text(event.bytes));
     case Event::Kind::staging_returned:
       return text("free {} of staging memory", size_text(event.bytes));
+    case Event::Kind::not_attached:
+      return text(
+          "note: the pointer at {:#x} is not attached, since only the data that it points to is "
+          "mapped; if it is a member, map its struct first",
+          event.host);
+    case Event::Kind::constant_kept:
+      return text("note: {} is read-only, so it is not copied back",
+                  range_text(event.host, event.bytes));
+    case Event::Kind::allocated:
+    case Event::Kind::freed:
+    case Event::Kind::mapped:
+    case Event::Kind::unmapped:
+    case Event::Kind::entry:
+    case Event::Kind::exit:
+      return {};
     case Event::Kind::upload:
       return text("upload {} to {:#x}", range_text(event.host, event.bytes), device);
     case Event::Kind::download:
@@ -41,8 +57,12 @@ class Log final : public Observer {
   explicit Log(LogLevel level) : level_(level) {}
 
   void observe(std::string_view device, const Event& event) override {
+    if (event.is_end) return;
     count(device, event);
-    if (level_ == LogLevel::operations) print_line(text("{}: {}", device, describe(event)));
+    if (level_ != LogLevel::operations) return;
+    if (const std::string line = describe(event); !line.empty()) {
+      print_line(text("{}: {}", device, line));
+    }
   }
 
   void finish() override {

@@ -3,6 +3,7 @@
 // cuInit.
 #include <algorithm>
 #include <cstdio>
+#include <numeric>
 
 #include "testsuite/standin/machine.hpp"
 
@@ -92,6 +93,12 @@ CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
+  const Call call(__func__, Needs::driver);
+  std::iota(std::begin(uuid->bytes), std::end(uuid->bytes),
+            static_cast<char>(context_of(device).device));
+  return CUDA_SUCCESS;
+}
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   const Call call(__func__, Needs::driver);
   context_of(device);

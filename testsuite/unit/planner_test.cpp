@@ -133,7 +133,7 @@ TEST_CASE_METHOD(Fixture, "a region does not release what it found absent") {
 TEST_CASE_METHOD(Fixture, "an empty section is present for as long as its region lasts") {
   Construct use;
   use.add(Argument::address(scalar.begin, {scalar.begin, 1}));
-  use.arguments.front().must_be_present = true;
+  use.arguments.front().if_absent = Argument::IfAbsent::fail;
   const Construct region = entered(
       {{.range = {scalar.begin, 0}, .if_absent = IfAbsent::note, .counter = Counter::none}});
   CHECK_FALSE(enter(use));

@@ -9,10 +9,8 @@
 namespace ferry::gcc {
 namespace {
 
-struct Region {
+struct Region : OpenRegion {
   Region* outer = nullptr;
-  /// A number, since the device may be shut down before the region ends.
-  std::optional<int> device;
   QueueChoice queue;
   Construct construct;
 };
@@ -26,7 +24,7 @@ thread_local Region* innermost = nullptr;
 void move_data(Device& device, const MapList& maps, Language language, Directive directive,
                QueueChoice queue) {
   LocalConstruct construct(maps.count);
-  decode(maps, language, directive, *construct);
+  decode(device, maps, language, directive, *construct);
   construct->arguments.clear();
   if (directive == Directive::enter_data) return device.enter(*construct, queue);
   if (directive == Directive::exit_data) return device.exit(*construct, queue);
@@ -35,10 +33,11 @@ void move_data(Device& device, const MapList& maps, Language language, Directive
 
 void begin_data_region(Device* device, const MapList& maps, Language language) {
   auto region = std::make_unique<Region>();
+  region->hands_back = maps.count > 0 && maps.hands_back(0);
   if (device != nullptr) {
     region->device = device->number();
     if (language == Language::openacc) region->queue = QueueChoice::after_queued();
-    decode(maps, language, Directive::data_region, region->construct);
+    decode(*device, maps, language, Directive::data_region, region->construct);
     device->enter(region->construct, region->queue);
     for (std::size_t index = 0; index < maps.count; ++index) {
       if (maps.hands_back(index)) {
@@ -50,13 +49,16 @@ void begin_data_region(Device* device, const MapList& maps, Language language) {
   innermost = region.release();
 }
 
-void end_data_region() {
+OpenRegion innermost_data_region() {
   if (innermost == nullptr) throw Error("this thread has no open data region");
+  return {innermost->device, innermost->hands_back};
+}
+
+void end_data_region() {
+  const std::optional<int> number = innermost_data_region().device;
   const std::unique_ptr<Region> region(innermost);
   innermost = region->outer;
-  if (const std::optional<int> number = region->device) {
-    device(*number).exit(region->construct, region->queue);
-  }
+  if (number) device(*number).exit(region->construct, region->queue);
 }
 
 }  // namespace ferry::gcc

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 
 #include "runtime/base/error.hpp"
+#include "runtime/frontends/gcc/origin.hpp"
 
 namespace ferry::gcc {
 namespace {
@@ -26,8 +28,11 @@ Copy copy_bits(MapKind kind) {
 
 class Decoder {
  public:
-  Decoder(const MapList& maps, Language language, Directive directive, Construct& construct)
-      : maps_(maps),
+  Decoder(Device& device, const MapList& maps, Language language, Directive directive,
+          Construct& construct)
+      : device_(device),
+        libgomp_rules_(device.rules() == Rules::libgomp),
+        maps_(maps),
         openacc_(language == Language::openacc),
         directive_(directive),
         structured_(directive == Directive::compute || directive == Directive::data_region),
@@ -36,15 +41,25 @@ class Decoder {
   void decode_all() {
     construct_.counting = openacc_ ? Counting::per_item : Counting::once;
     for (index_ = 0; index_ < maps_.count; ++index_) {
-      range_ = maps_.range(index_);
-      // Null is an absent optional argument, or an array that is not allocated.
-      construct_.add(range_.begin == 0 && maps_.kind(index_) != structure ? Argument::literal(0)
-                                                                          : decode_entry());
+      construct_.add(maps_.has_iterator(index_) ? decode_iterations()
+                                                : decode_entry(maps_.range(index_)));
     }
   }
 
  private:
-  Argument decode_entry() {
+  /// The entry keeps its one slot, which the first iteration fills.
+  Argument decode_iterations() {
+    const std::span<const HostRange> ranges = maps_.iterations(index_);
+    if (ranges.empty()) return Argument::literal(0);
+    const Argument first = decode_entry(ranges.front());
+    for (const HostRange range : ranges.subspan(1)) decode_entry(range);
+    return first;
+  }
+
+  Argument decode_entry(HostRange range) {
+    range_ = range;
+    // Null is an absent optional argument, or an array that is not allocated.
+    if (range_.begin == 0 && maps_.kind(index_) != structure) return Argument::literal(0);
     const MapKind kind = maps_.kind(index_);
     switch (kind) {
       case alloc:
@@ -52,10 +67,11 @@ class Decoder {
       case from:
       case tofrom:
       case force_alloc:
-      case zero_length:
       case device_resident:
       case release:
         return data({.copy = kind <= tofrom ? copy_bits(kind) : Copy::none});
+      case zero_length:
+        return empty_section();
       case force_to:
       case force_from:
       case force_tofrom:
@@ -98,7 +114,9 @@ class Decoder {
       case use_device:
       case use_device_if_present: {
         Argument argument = Argument::address(range_.begin, pointee_at(range_.begin));
-        argument.must_be_present = openacc_ && kind == use_device;
+        if (openacc_ && kind == use_device && !is_unlisted_global(range_.begin)) {
+          argument.if_absent = Argument::IfAbsent::fail;
+        }
         return argument;
       }
       case firstprivate:
@@ -113,6 +131,9 @@ class Decoder {
 
   [[nodiscard]] bool is_member() const { return index_ < members_end_; }
 
+  [[nodiscard]] bool is_unlisted_global(HostAddress address) const {
+    return device_.info().runs_host_code != 0 && may_be_unlisted_global(address);
+  }
   [[nodiscard]] bool next_sets_pointer_at(HostAddress slot) const {
     return index_ + 1 < maps_.count && sets_pointer(maps_.kind(index_ + 1)) &&
            maps_.range(index_ + 1).begin == slot;
@@ -123,9 +144,36 @@ class Decoder {
     return {address, openacc_ ? 1U : 0U};
   }
 
+  Argument empty_section() {
+    Argument argument = data({});
+    if (libgomp_rules_ && range_.empty()) {
+      argument.range.size = 1;
+      argument.if_absent = Argument::IfAbsent::null;
+    }
+    return argument;
+  }
+
+  /// GCC 12 and 13 ask for null where a member or capture points to nothing that is mapped, and
+  /// their programs test for it. An address that the device can use is always kept.
+  [[nodiscard]] bool becomes_null(const Link& pointer_link) const {
+    const MapKind kind = maps_.kind(index_);
+    const bool follows_empty_section =
+        libgomp_rules_ && index_ > 0 && maps_.kind(index_ - 1) == zero_length && last_data_.empty();
+    if (kind != attach_zero_length && kind != pointer_to_zero_length && !follows_empty_section)
+      return false;
+    if (directive_ != Directive::compute || pointer_link.value == 0) return false;
+    if (device_.find(HostRange{pointer_link.pointee.begin})) return false;
+    const int version = origin_of(host_address(maps_.kinds))->version;
+    return (libgomp_rules_ || version == 12 || version == 13) &&
+           !device_.knows(DeviceAddress{pointer_link.value});
+  }
+
   Argument add(Item item) {
     item.range = range_;
     item.alignment = maps_.alignment(index_);
+    if (item.if_absent == IfAbsent::fail && is_unlisted_global(range_.begin)) {
+      item.if_absent = IfAbsent::skip;
+    }
     item.implicit |= maps_.is_implicit(index_);
     // OpenMP programs release a whole struct or array of which only a part is mapped.
     item.implicit |= !openacc_ && directive_ == Directive::exit_data && item.copy == Copy::none;
@@ -145,6 +193,7 @@ class Decoder {
 
   Argument data(const Item& item) {
     last_data_ = range_;
+    last_finalized_ = item.finalize;
     return add(item);
   }
 
@@ -158,6 +207,9 @@ class Decoder {
     for (std::size_t member = index_ + 1; member < members_end_; ++member) {
       const HostRange range = maps_.range(member);
       if (!range.valid()) return Argument::literal(base);  // The planner will refuse the member.
+      if (!openacc_ && !span.range.empty() && range.begin > span.range.end()) {
+        construct_.gaps.push_back(HostRange::between(span.range.end(), range.begin));
+      }
       span.range = span.range.empty() ? range : span.range.hull(range);
       if (requires_presence(maps_.kind(member))) span.if_absent = IfAbsent::fail;
     }
@@ -170,12 +222,18 @@ class Decoder {
     return argument;
   }
 
+  /// Routines reach a `declare` array through its descriptor, which no region brings along.
+  [[nodiscard]] bool descriptor_stays() const {
+    return next_sets_pointer_at(range_.begin) &&
+           (libgomp_rules_ || is_unlisted_global(range_.begin));
+  }
   /// `enter data` leaves a variable's own descriptor or pointer off the device unless it is there
   /// anyway. It often dies with a stack frame, and every region that needs it brings it along.
   Argument array_descriptor() {
     descriptor_ = range_;
     if (structured_ || is_member()) return add({.copy = Copy::to_device});
     if (directive_ == Directive::update) return Argument::literal(0);
+    if (descriptor_stays()) return add({.copy = Copy::to_device, .finalize = last_finalized_});
     if (openacc_) {
       if (directive_ == Directive::exit_data) return Argument::literal(0);
       return add({.copy = Copy::to_device, .if_absent = IfAbsent::skip, .counter = Counter::none});
@@ -204,7 +262,13 @@ class Decoder {
       return Argument::literal(0);
     }
     Link assignment = make_link(when);
-    assignment.reset_if_absent = true;
+    assignment.if_absent =
+        becomes_null(assignment) ? Link::IfAbsent::null : Link::IfAbsent::host_value;
+    if (when == Attach::if_changed && descriptor_.contains(range_.begin)) {
+      // A descriptor that has stayed on the device may have had other bounds then.
+      if (is_unlisted_global(range_.begin)) assignment.when = Attach::always;
+      if (libgomp_rules_) assignment.when = Attach::if_new;
+    }
     construct_.add(assignment);
     range_.size = pointer_bytes;
     const bool stands_alone = when != Attach::always && !descriptor_.contains(range_);
@@ -216,6 +280,8 @@ class Decoder {
     if (directive_ == Directive::update) return Argument::literal(0);
     Link attachment = make_link(Attach::counted);
     attachment.finalize = finalize;
+    attachment.must_be_attached = libgomp_rules_ && openacc_ && structured_;
+    if (becomes_null(attachment)) attachment.if_absent = Link::IfAbsent::null;
     construct_.add(attachment);
     return Argument::address(range_.begin, {range_.begin, pointer_bytes});
   }
@@ -236,6 +302,8 @@ class Decoder {
     return Argument::literal(range_.begin);
   }
 
+  Device& device_;
+  bool libgomp_rules_;
   const MapList& maps_;
   bool openacc_;
   Directive directive_;
@@ -246,6 +314,7 @@ class Decoder {
   HostRange range_;
   // What earlier entries said, for those that belong to them.
   HostRange last_data_;
+  bool last_finalized_ = false;
   HostRange descriptor_;
   std::uint32_t structure_ = no_index;
   std::size_t members_end_ = 0;
@@ -253,8 +322,16 @@ class Decoder {
 
 }  // namespace
 
-void decode(const MapList& maps, Language language, Directive directive, Construct& construct) {
-  Decoder(maps, language, directive, construct).decode_all();
+bool MapList::has_iterator(std::size_t index) const {
+  if (sizes[index] != std::numeric_limits<std::size_t>::max()) return false;
+  // To an older compiler it is a bias of one byte, or a section of length -1.
+  const int version = origin_of(host_address(kinds))->version;
+  return version >= 16 || version == 0;
+}
+
+void decode(Device& device, const MapList& maps, Language language, Directive directive,
+            Construct& construct) {
+  Decoder(device, maps, language, directive, construct).decode_all();
 }
 
 }  // namespace ferry::gcc

@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "mapping/construct.hpp"
+#include "runtime/device/device.hpp"
 
 namespace ferry::gcc {
 
@@ -71,6 +73,13 @@ struct MapList {
     return HostRange::of(addresses[index], sizes[index]);
   }
 
+  /// GCC 16 marks an entry with an iterator by its size. Its address leads to a count, and then to
+  /// an address and a size for each iteration.
+  [[nodiscard]] bool has_iterator(std::size_t index) const;
+  [[nodiscard]] std::span<const HostRange> iterations(std::size_t index) const {
+    const auto* words = static_cast<const std::size_t*>(addresses[index]);
+    return {reinterpret_cast<const HostRange*>(words + 1), *words};
+  }
   static constexpr std::uint16_t implicit_bits = 0x60;
 };
 
@@ -78,6 +87,7 @@ enum class Language : std::uint8_t { openacc, openmp };
 enum class Directive : std::uint8_t { compute, data_region, enter_data, exit_data, update };
 
 /// Argument i of the construct is the slot of entry i. Throws on a kind that it does not know.
-void decode(const MapList& maps, Language language, Directive directive, Construct& construct);
+void decode(Device& device, const MapList& maps, Language language, Directive directive,
+            Construct& construct);
 
 }  // namespace ferry::gcc

@@ -1,13 +1,18 @@
 // The calls that GCC emits for OpenMP's device constructs.
+#include <cstring>
 #include <memory>
+#include <vector>
 
 #include "runtime/base/error.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/gcc/data_directives.hpp"
+#include "runtime/frontends/gcc/host_tasks.hpp"
 #include "runtime/frontends/gcc/owned_map_list.hpp"
 #include "runtime/frontends/gcc/target_region.hpp"
+#include "runtime/frontends/gcc/target_tasks.hpp"
 #include "runtime/frontends/openmp/context.hpp"
 #include "runtime/frontends/openmp/host_runtime.hpp"
+#include "runtime/frontends/openmp/interop.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 using gcc::Directive;
@@ -36,37 +41,42 @@ struct Request {
   void (*function)(void*) = nullptr;
   gcc::OpenmpShape shape{};
 
-  void perform(const MapList& maps) const {
+  void perform(const MapList& maps, QueueChoice queue) const {
     if (device == nullptr) return;
-    if (directive == Directive::compute) return run_target_region(*device, function, maps, shape);
-    move_data(*device, maps, Language::openmp, directive, QueueChoice::blocking());
+    if (directive == Directive::compute)
+      return run_target_region(*device, function, maps, shape, queue);
+    move_data(*device, maps, Language::openmp, directive, queue);
   }
 };
 
 struct DeferredRequest {
-  DeferredRequest(const Request& what, const MapList& list) : request(what), maps(list) {}
+  DeferredRequest(const Request& what, const MapList& list, void** depend)
+      : request(what), maps(list, what.device, depend) {}
 
   static void run(void* data) {
     const std::unique_ptr<DeferredRequest> self(*static_cast<DeferredRequest**>(data));
-    fatal_on_error(self->request.description, [&] { self->request.perform(self->maps.list()); });
+    fatal_on_error(self->request.description,
+                   [&] { self->request.perform(self->maps.list(), QueueChoice::blocking()); });
   }
 
   Request request;
   gcc::OwnedMapList maps;
 };
 
-/// libgomp orders target tasks against the host's, so they are its tasks too.
 void schedule(const Request& request, const MapList& maps, unsigned flags, void** depend) {
-  if ((flags & flag_nowait) != 0) {
-    auto* deferred = new DeferredRequest(request, maps);
-    return gcc::run_as_task(DeferredRequest::run, static_cast<void*>(&deferred), sizeof(void*),
-                            true, depend);
+  if ((flags & flag_nowait) == 0) {
+    gcc::wait_for_tasks(depend);
+    return request.perform(maps, QueueChoice::blocking());
   }
-  if (depend != nullptr) {
-    static auto* const wait = omp::host_function<void(void**)>("GOMP_taskwait_depend");
-    wait(depend);
+  if (request.device != nullptr && gcc::clear_way_for(depend)) {
+    const gcc::TargetTask task(*request.device, depend);
+    request.perform(maps, task.queue());
+    return task.announce();
   }
-  request.perform(maps);
+  gcc::note_host_task(depend);
+  auto* deferred = new DeferredRequest(request, maps, depend);
+  gcc::run_as_task(DeferredRequest::run, static_cast<void*>(&deferred), sizeof(void*), true,
+                   depend);
 }
 
 void schedule_data(const char* description, Directive directive, int number, const MapList& maps,
@@ -74,6 +84,18 @@ void schedule_data(const char* description, Directive directive, int number, con
   fatal_on_error(description, [&] {
     schedule({description, directive, device_for(number)}, maps, flags, depend);
   });
+}
+
+/// Each preference is a mark, runtime numbers, a mark, attribute strings, and an empty string.
+std::vector<int> preferred_runtimes(const char* code) {
+  constexpr char mark = '\x80';
+  std::vector<int> runtimes;
+  while (code != nullptr && *code == mark) {
+    for (++code; *code != mark; ++code) runtimes.push_back(*code);
+    for (++code; *code != '\0';) code += std::strlen(code) + 1;
+    ++code;
+  }
+  return runtimes;
 }
 
 }  // namespace
@@ -87,6 +109,7 @@ void GOMP_target_ext(int number, void (*function)(void*), std::size_t count, voi
     Device* device = device_for(number);
     if (device == nullptr) {
       static auto* const on_host = omp::host_function<decltype(GOMP_target_ext)>("GOMP_target_ext");
+      if ((flags & flag_nowait) != 0) gcc::note_host_task(depend);
       return on_host(use_host, function, count, addresses, sizes, kinds, flags, depend, arguments);
     }
     schedule(
@@ -122,9 +145,31 @@ void GOMP_target_enter_exit_data(int number, std::size_t count, void** addresses
                 {count, addresses, sizes, kinds}, flags, depend);
 }
 
+/// It finishes before it returns, with or without `nowait`.
+void GOMP_interop(int number, int init_count, omp::Interop** const* init, const int* types,
+                  const char* const* preferences, int use_count, omp::Interop* const* use,
+                  int destroy_count, omp::Interop** const* destroy, unsigned /*flags*/,
+                  void** depend) noexcept {
+  fatal_on_error("omp interop", [&] {
+    constexpr int type_targetsync = 2;
+    gcc::wait_for_tasks(depend);
+    for (int index = 0; index < init_count; ++index) {
+      *init[index] = omp::make_interop(
+          omp::device_for_construct(number), (types[index] & type_targetsync) != 0,
+          preferred_runtimes(preferences == nullptr ? nullptr : preferences[index]));
+    }
+    for (int index = 0; index < use_count; ++index) omp::use_interop(use[index]);
+    for (int index = 0; index < destroy_count; ++index) omp::destroy_interop(*destroy[index]);
+  });
+}
+
+/// On the host, a function's address is its own.
+void* GOMP_target_map_indirect_ptr(void* function) noexcept { return function; }
+
 void GOMP_target() noexcept { unsupported(__func__, "programs from GCC 5"); }
 void GOMP_target_data() noexcept { unsupported(__func__, "programs from GCC 5"); }
 void GOMP_target_update() noexcept { unsupported(__func__, "programs from GCC 5"); }
-void GOMP_interop() noexcept { unsupported(__func__, "the interop construct"); }
+void GOMP_offload_register() noexcept { unsupported(__func__, "programs from GCC 5"); }
+void GOMP_offload_unregister() noexcept {}
 
 }  // extern "C"

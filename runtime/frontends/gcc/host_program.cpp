@@ -54,14 +54,12 @@ class HostProgram final : public Program {
 
   void load(LoadedProgram& target) const override {
     const InitialValues initial(object_, file_);
-    const std::vector<LoadedObject> objects = LoadedObject::all();
     Device& device = target.device();
     for (const VariableEntry& entry : variables_) {
       const HostRange variable = entry.range();
       if (variable.empty() || (!entry.is_link() && device.find(variable))) continue;
       // Nobody can change a constant, so regions may as well read the host's.
-      const bool constant = std::ranges::any_of(
-          objects, [&](const LoadedObject& object) { return object.is_read_only(variable); });
+      const bool constant = is_constant(variable);
       if (!constant) target.adopt_variable(variable);
       if (entry.is_link()) {
         if (constant) continue;

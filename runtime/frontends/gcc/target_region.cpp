@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "runtime/base/error.hpp"
+#include "runtime/frontends/gcc/host_region.hpp"
+#include "runtime/frontends/gcc/host_tasks.hpp"
 #include "runtime/frontends/gcc/ptx_program.hpp"
 #include "runtime/frontends/openmp/context.hpp"
 #include "runtime/frontends/openmp/host_runtime.hpp"
@@ -63,19 +65,18 @@ OpenmpShape read_target_arguments(void* const* words) {
 }
 
 void run_target_region(Device& device, void (*function)(void*), const MapList& maps,
-                       OpenmpShape wanted) {
+                       OpenmpShape wanted, QueueChoice queue) {
   LocalConstruct construct(maps.count);
-  decode(maps, Language::openmp, Directive::compute, *construct);
+  decode(device, maps, Language::openmp, Directive::compute, *construct);
   construct->pass(Argument::table(0, static_cast<std::uint32_t>(maps.count)));
 
-  FerryLaunch launch{};
   if (device.info().runs_host_code != 0) {
-    launch.host = {.function = reinterpret_cast<void (*)()>(function),
-                   .wrapper = run_isolated,
-                   .context = std::uint64_t{wanted.threads} << 32U |
-                              static_cast<std::uint32_t>(device.number()),
-                   .own_thread = 1};
-    return device.run(*construct, launch, "OpenMP region", QueueChoice::blocking());
+    const FerryHostCall call{.function = reinterpret_cast<void (*)()>(function),
+                             .wrapper = run_isolated,
+                             .context = std::uint64_t{wanted.threads} << 32U |
+                                        static_cast<std::uint32_t>(device.number()),
+                             .own_thread = 1};
+    return run_host_region(device, *construct, call, "OpenMP region", queue);
   }
 
   const Kernel& kernel = kernel_for(device, function);
@@ -83,19 +84,10 @@ void run_target_region(Device& device, void (*function)(void*), const MapList& m
       choose_openmp_shape(wanted, kernel.info, device.info(), device.capacity());
   construct->pass(Argument::scratch(shape.stack_bytes()));
   construct->pass(Argument::literal(soft_stack_bytes));
+  FerryLaunch launch{};
   launch.kernel = kernel.handle;
   set_shape(launch, {shape.teams, 1, 1}, {device.info().warp_size, shape.threads, 1});
-  device.run(*construct, launch, kernel.name, QueueChoice::blocking());
-}
-
-void run_as_task(void (*function)(void*), void* data, std::size_t bytes, bool deferrable,
-                 void** depend) {
-  using Task = void(void (*)(void*), void*, void (*)(void*, void*), long, long, bool, unsigned,
-                    void**, int, void*);
-  static auto* const task = omp::host_function<Task>("GOMP_task");
-  constexpr unsigned has_dependences = 8;
-  task(function, data, nullptr, static_cast<long>(bytes), alignof(void*), deferrable,
-       depend != nullptr ? has_dependences : 0, depend, 0, nullptr);
+  device.run(*construct, launch, kernel.name, queue);
 }
 
 }  // namespace ferry::gcc

@@ -11,11 +11,6 @@ namespace ferry::gcc {
 OpenmpShape read_target_arguments(void* const* words);
 
 void run_target_region(Device& device, void (*function)(void*), const MapList& maps,
-                       OpenmpShape wanted);
-
-/// Runs `function(data)` as a libgomp task, at once unless it is `deferrable`. The task gets a
-/// copy of the `bytes` at `data`. `depend` is GCC's array of dependences, or null.
-void run_as_task(void (*function)(void*), void* data, std::size_t bytes, bool deferrable,
-                 void** depend);
+                       OpenmpShape wanted, QueueChoice queue);
 
 }  // namespace ferry::gcc

@@ -9,24 +9,17 @@
 namespace ferry::acc {
 namespace {
 
-struct alignas(8) Choice {
+struct alignas(8) StoredChoice {
   bool made = false;
   Target target = Target::devices;
   int number = 0;
 };
 
-thread_local Choice thread_choice;
+thread_local StoredChoice thread_choice;
 // MPI programs choose a device once, on the main thread, and expect their workers to use it.
-constinit std::atomic<Choice> latest_choice;
+constinit std::atomic<StoredChoice> latest_choice;
 thread_local bool in_region = false;
-
-Choice current() {
-  if (thread_choice.made) return thread_choice;
-  if (const Choice latest = latest_choice.load(); latest.made) return latest;
-  const Settings& settings = platform().settings();
-  const auto type = static_cast<acc_device_t>(settings.openacc_type.value_or(acc_device_default));
-  return {true, required_target(type), static_cast<int>(settings.openacc_number)};
-}
+thread_local int default_queue = acc_async_noval;
 
 std::string name_of(acc_device_t type) {
   switch (type) {
@@ -60,22 +53,22 @@ Target required_target(acc_device_t type) {
       name_of(type), platform().plugin().name);
 }
 
-Target current_target() { return current().target; }
-int current_number() { return current().number; }
+Choice current_choice() {
+  const StoredChoice stored = thread_choice.made ? thread_choice : latest_choice.load();
+  if (stored.made) return {stored.target, stored.number};
+  const Settings& settings = platform().settings();
+  const auto type = static_cast<acc_device_t>(settings.openacc_type.value_or(acc_device_default));
+  return {required_target(type), static_cast<int>(settings.openacc_number)};
+}
 
-void make_current(Target target, int number) {
-  // Opening it now reports a missing one here, and gives CUDA code that follows its context.
-  if (target == Target::devices) device(number);
-  thread_choice = {true, target, number};
+void make_current(Choice choice) {
+  thread_choice = {true, choice.target, choice.number};
   latest_choice.store(thread_choice);
 }
 
-Device* current_device() {
-  const Choice choice = current();
-  return choice.target == Target::plain_host ? nullptr : &device(choice.number);
-}
-
 QueueChoice queue_for(int async) {
+  if (async == acc_async_noval) async = default_queue;
+  if (async == acc_async_default) async = acc_async_noval;
   if (async == acc_async_sync) return QueueChoice::after_queued();
   if (async < acc_async_sync) {
     throw Error("{} is not a queue: use a number from 0, acc_async_noval or acc_async_sync", async);
@@ -83,16 +76,11 @@ QueueChoice queue_for(int async) {
   return QueueChoice::numbered(async);
 }
 
-void wait(std::optional<int> awaited, int async) {
+int default_async() { return default_queue == acc_async_noval ? acc_async_default : default_queue; }
+
+void set_default_async(int async) {
   const QueueChoice queue = queue_for(async);
-  if (awaited && queue_for(*awaited).blocks()) return;
-  Device* device = current_device();
-  if (device == nullptr) return;
-  if (queue.blocks()) {
-    device->wait(awaited);
-  } else {
-    device->order(queue.number, awaited);
-  }
+  default_queue = queue.blocks() ? acc_async_sync : queue.number;
 }
 
 void run_region(void (*kernel)(void*), void* kernel_data, std::uint64_t /*context*/) {

@@ -5,60 +5,83 @@
 #include <cstring>
 
 #include "runtime/base/error.hpp"
-#include "runtime/frontends/openacc/context.hpp"
+#include "runtime/device/refusal_message.hpp"
+#include "runtime/frontends/gcc/origin.hpp"
+#include "runtime/frontends/openacc/call.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 
 namespace {
 
+using acc::Call;
+
 /// Runs `on_device` with the current device, or `on_host` if that is the plain host.
 template <class OnDevice, class OnHost>
-auto dispatch(const char* call, OnDevice on_device, OnHost on_host) {
-  return fatal_on_error(call, [&] {
-    Device* device = acc::current_device();
-    return device != nullptr ? on_device(*device) : on_host();
+auto dispatch(const char* name, int async, OnDevice on_device, OnHost on_host) {
+  return fatal_on_error(name, [&] {
+    Call call(acc_construct_runtime_api, async);
+    Device* device = call.device();
+    return device != nullptr ? on_device(call, *device) : on_host();
   });
 }
 
-template <class OnDevice>
-void dispatch(const char* call, OnDevice on_device) {
-  dispatch(call, on_device, [] {});
+/// Runs `step(device, queue)` between a start event and its end; nothing on the plain host.
+template <class Step>
+void move(const char* name, int async, acc_event_t start, Step step) {
+  const auto on_device = [&](Call& call, Device& device) {
+    call.between(start, [&] { step(device, call.queue()); });
+  };
+  dispatch(name, async, on_device, [] {});
 }
 
-void* enter(const char* call, void* data, size_t bytes, Copy copy, int async) {
-  const auto on_device = [&](Device& device) -> void* {
+/// OpenACC says that nothing happens for zero bytes.
+bool is_empty(const Device& device, size_t bytes) {
+  if (bytes == 0 && device.rules() == Rules::libgomp) throw Error("the size is zero");
+  return bytes == 0;
+}
+
+void* enter(const char* name, void* data, size_t bytes, Copy copy, int async) {
+  void* result = data;
+  move(name, async, acc_ev_enter_data_start, [&](Device& device, QueueChoice queue) {
     const HostRange range = HostRange::of(data, bytes);
-    if (bytes == 0) return to_pointer(device.find(range).value_or(DeviceAddress::null));
+    if (is_empty(device, bytes)) {
+      result = to_pointer(device.find(range).value_or(DeviceAddress::null));
+      return;
+    }
     if (data == nullptr) throw Error("cannot map {} at a null pointer", size_text(bytes));
     LocalConstruct construct(1);
     const std::uint32_t item = construct->add(Item{.range = range, .copy = copy});
     construct->add(Argument::address(range.begin, range, item));
-    device.enter(*construct, acc::queue_for(async));
-    return to_pointer(construct->arguments.front().value);
-  };
-  return dispatch(call, on_device, [&] { return data; });
+    device.enter(*construct, queue);
+    result = to_pointer(construct->arguments.front().value);
+  });
+  return result;
 }
 
 enum class Release : std::uint8_t { one, all };
 
-void leave(const char* call, void* data, size_t bytes, Copy copy, Release release, int async) {
-  dispatch(call, [&](Device& device) {
+void leave(const char* name, void* data, size_t bytes, Copy copy, Release release, int async) {
+  move(name, async, acc_ev_exit_data_start, [&](Device& device, QueueChoice queue) {
     if (bytes == 0) return;
     LocalConstruct construct(1);
     construct->add(Item{
         .range = HostRange::of(data, bytes), .copy = copy, .finalize = release == Release::all});
-    device.exit(*construct, acc::queue_for(async));
+    device.exit(*construct, queue);
   });
 }
 
-void update(const char* call, void* data, size_t bytes, Copy copy, int async) {
-  dispatch(call, [&](Device& device) {
+void update(const char* name, void* data, size_t bytes, Copy copy, int async) {
+  move(name, async, acc_ev_update_start, [&](Device& device, QueueChoice queue) {
     // Fortran passes null for an absent optional argument.
-    if (bytes == 0 || data == nullptr) return;
+    if (data == nullptr || is_empty(device, bytes)) return;
+    const bool may_be_shared =
+        device.info().runs_host_code != 0 && gcc::may_be_unlisted_global(host_address(data));
     LocalConstruct construct(1);
-    construct->add(
-        Item{.range = HostRange::of(data, bytes), .copy = copy, .if_absent = IfAbsent::fail});
-    device.update(*construct, acc::queue_for(async));
+    construct->add(Item{.range = HostRange::of(data, bytes),
+                        .copy = copy,
+                        .if_absent = may_be_shared ? IfAbsent::skip : IfAbsent::fail,
+                        .copies_pointers = device.rules() == Rules::libgomp});
+    device.update(*construct, queue);
   });
 }
 
@@ -66,31 +89,31 @@ HostRange slot_at(void** pointer) {
   return HostRange::of(static_cast<void*>(pointer), pointer_bytes);
 }
 
-void attach(const char* call, void** pointer, int async) {
-  dispatch(call, [&](Device& device) {
+void attach(const char* name, void** pointer, int async) {
+  move(name, async, acc_ev_enter_data_start, [&](Device& device, QueueChoice queue) {
     if (pointer == nullptr) throw Error("cannot attach through a null address");
     LocalConstruct construct(0);
     construct->add(Link{.slot = slot_at(pointer),
                         .value = host_address(*pointer),
                         .pointee = HostRange::of(*pointer, 1)});
-    device.enter(*construct, acc::queue_for(async));
+    device.enter(*construct, queue);
   });
 }
 
-void detach(const char* call, void** pointer, Release release, int async) {
-  dispatch(call, [&](Device& device) {
+void detach(const char* name, void** pointer, Release release, int async) {
+  move(name, async, acc_ev_exit_data_start, [&](Device& device, QueueChoice queue) {
     LocalConstruct construct(0);
     construct->add(Link{.slot = slot_at(pointer), .finalize = release == Release::all});
-    device.exit(*construct, acc::queue_for(async));
+    device.exit(*construct, queue);
   });
 }
 
 enum class Direction : std::uint8_t { to_device, from_device, within_device };
 
-void copy_bytes(const char* call, Direction direction, void* to, void* from, size_t bytes,
+void copy_bytes(const char* name, Direction direction, void* to, void* from, size_t bytes,
                 int async) {
-  const auto on_device = [&](Device& device) {
-    const QueueChoice queue = acc::queue_for(async);
+  const auto on_device = [&](const Call& call, Device& device) {
+    const QueueChoice queue = call.queue();
     switch (direction) {
       case Direction::to_device:
         return device.upload(device_address(to), HostRange::of(from, bytes), queue);
@@ -100,11 +123,34 @@ void copy_bytes(const char* call, Direction direction, void* to, void* from, siz
         return device.copy(device_address(to), DeviceRange::of(from, bytes), queue);
     }
   };
-  dispatch(call, on_device, [&] {
+  dispatch(name, async, on_device, [&] {
     if (bytes > 0) std::memmove(to, from, bytes);
   });
 }
 
+DeviceAddress present_at(Device& device, const void* data, size_t bytes) {
+  const HostRange range = HostRange::of(data, bytes);
+  if (const auto address = device.find(range)) return *address;
+  throw Error("{} is not present on {}; map it first", describe(range), device.backend().label());
+}
+
+void copy_between_devices(const char* name, void* to, void* from, size_t bytes, int to_number,
+                          int from_number, int async) {
+  fatal_on_error(name, [&] {
+    if (bytes == 0) return;
+    if (acc::current_choice().target == acc::Target::plain_host) {
+      std::memmove(to, from, bytes);
+      return;
+    }
+    Call call(acc_construct_runtime_api, async);
+    Device& target = call.device(to_number);
+    Device& source = call.device(from_number);
+    const DeviceAddress address = present_at(target, to, bytes);
+    const DeviceRange original{present_at(source, from, bytes), bytes};
+    if (&target == &source) return source.copy(address, original, call.queue());
+    target.copy_from(address, source, original, QueueChoice::after_queued());
+  });
+}
 void throw_if(const Device::Objection& objection) {
   if (objection) throw Error("{}", *objection);
 }
@@ -184,51 +230,75 @@ void acc_detach_finalize_async(void** pointer, int queue) noexcept {
 }
 
 int acc_is_present(void* data, size_t bytes) noexcept {
-  return dispatch(
-      __func__, [&](Device& device) { return device.find(HostRange::of(data, bytes)) ? 1 : 0; },
-      [&] { return data != nullptr ? 1 : 0; });
+  const auto on_device = [&](Call& /*call*/, Device& device) {
+    if (bytes == 0 && device.rules() == Rules::libgomp) return 0;
+    return device.find(HostRange::of(data, bytes)) ? 1 : 0;
+  };
+  return dispatch(__func__, acc_async_sync, on_device, [&] { return data != nullptr ? 1 : 0; });
 }
 
 void* acc_deviceptr(void* data) noexcept {
-  const auto on_device = [&](Device& device) {
+  const auto on_device = [&](Call& /*call*/, Device& device) {
     return to_pointer(device.find(HostRange::of(data, 0)).value_or(DeviceAddress::null));
   };
-  return dispatch(__func__, on_device, [&] { return data; });
+  return dispatch(__func__, acc_async_sync, on_device, [&] { return data; });
 }
 
 void* acc_hostptr(void* device_data) noexcept {
-  const auto on_device = [&](Device& device) {
+  const auto on_device = [&](Call& /*call*/, Device& device) {
     return to_pointer(device.find(device_address(device_data)).value_or(0));
   };
-  return dispatch(__func__, on_device, [&] { return device_data; });
+  return dispatch(__func__, acc_async_sync, on_device, [&] { return device_data; });
 }
 
 void* acc_malloc(size_t bytes) noexcept {
-  const auto on_device = [&](Device& device) {
-    return to_pointer(device.allocate(bytes).value_or(DeviceAddress::null));
+  const auto on_device = [&](Call& call, Device& device) {
+    const auto address = device.allocate(bytes);
+    if (address)
+      call.report(acc_ev_alloc,
+                  {.kind = Event::Kind::allocated, .bytes = bytes, .device = *address});
+    return to_pointer(address.value_or(DeviceAddress::null));
   };
-  return dispatch(__func__, on_device, [&] { return bytes == 0 ? nullptr : std::malloc(bytes); });
+  return dispatch(__func__, acc_async_sync, on_device,
+                  [&] { return bytes == 0 ? nullptr : std::malloc(bytes); });
 }
 
 void acc_free(void* device_data) noexcept {
   if (device_data == nullptr) return;
-  dispatch(
-      __func__, [&](Device& device) { device.free(device_address(device_data)); },
-      [&] { std::free(device_data); });
+  const auto on_device = [&](Call& call, Device& device) {
+    const DeviceAddress address = device_address(device_data);
+    const size_t bytes = device.free(address);
+    call.report(acc_ev_free, {.kind = Event::Kind::freed, .bytes = bytes, .device = address});
+  };
+  dispatch(__func__, acc_async_sync, on_device, [&] { std::free(device_data); });
 }
 
 void acc_map_data(void* data, void* device_data, size_t bytes) noexcept {
-  const auto on_device = [&](Device& device) {
-    throw_if(device.associate(HostRange::of(data, bytes), device_address(device_data),
-                              Device::Aliasing::refused));
+  const auto on_device = [&](Call& call, Device& device) {
+    const DeviceAddress address = device_address(device_data);
+    throw_if(device.associate(HostRange::of(data, bytes), address, Device::Aliasing::refused));
+    call.report(acc_ev_create, {.kind = Event::Kind::mapped,
+                                .bytes = bytes,
+                                .host = host_address(data),
+                                .device = address});
   };
-  dispatch(__func__, on_device, [&] {
+  dispatch(__func__, acc_async_sync, on_device, [&] {
     if (data != device_data) throw Error("on the plain host, data can only be mapped to itself");
   });
 }
 
 void acc_unmap_data(void* data) noexcept {
-  dispatch(__func__, [&](Device& device) { throw_if(device.disassociate(host_address(data))); });
+  const auto on_device = [&](Call& call, Device& device) {
+    const std::vector<Transfer> found = device.mappings_in(HostRange::of(data, 1));
+    throw_if(device.disassociate(host_address(data)));
+    for (const auto& [host, address] : found) {
+      call.report(acc_ev_delete, {.kind = Event::Kind::unmapped,
+                                  .bytes = host.size,
+                                  .host = host.begin,
+                                  .device = address});
+    }
+  };
+  dispatch(__func__, acc_async_sync, on_device, [] {});
 }
 
 void acc_memcpy_to_device(void* to, void* from, size_t bytes) noexcept {
@@ -250,4 +320,11 @@ void acc_memcpy_device_async(void* to, void* from, size_t bytes, int queue) noex
   copy_bytes(__func__, Direction::within_device, to, from, bytes, queue);
 }
 
+void acc_memcpy_d2d(void* to, void* from, size_t bytes, int to_number, int from_number) noexcept {
+  copy_between_devices(__func__, to, from, bytes, to_number, from_number, acc_async_sync);
+}
+void acc_memcpy_d2d_async(void* to, void* from, size_t bytes, int to_number, int from_number,
+                          int queue) noexcept {
+  copy_between_devices(__func__, to, from, bytes, to_number, from_number, queue);
+}
 }  // extern "C"

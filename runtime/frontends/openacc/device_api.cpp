@@ -1,11 +1,11 @@
-// The OpenACC routines for choosing devices, asking about them, and waiting for their queues.
+// The OpenACC routines for choosing, starting and stopping devices, and for asking about them.
 #include <openacc.h>
 
 #include <algorithm>
 
 #include "runtime/base/error.hpp"
 #include "runtime/frontends/common/runtime.hpp"
-#include "runtime/frontends/openacc/context.hpp"
+#include "runtime/frontends/openacc/call.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 using acc::Target;
@@ -15,33 +15,34 @@ namespace {
 /// The device that a property is asked of; nothing for the plain host and for a missing one.
 std::optional<int> described_device(int number, acc_device_t type) {
   if (type == acc_device_current) {
-    if (acc::current_target() == Target::plain_host) return {};
-    return acc::current_number();
+    if (acc::current_choice().target == Target::plain_host) return {};
+    return acc::current_choice().number;
   }
   if (acc::target_of(type) != Target::devices) return {};
   if (number < 0 || number >= platform().device_count()) return {};
   return number;
 }
 
-void select_type(acc_device_t type) {
-  acc::make_current(acc::required_target(type), acc::current_number());
+/// For a device that `described_device` does not know.
+bool is_plain_host(int number, acc_device_t type) {
+  return type == acc_device_current || (type == acc_device_host && number == 0);
+}
+bool follows_libgomp() { return platform().settings().rules == Rules::libgomp; }
+
+void check_host_number(Target target, int number) {
+  if (target == Target::plain_host && number > 0) {
+    throw Error("device {} of type host was asked for, but there is only device 0", number);
+  }
 }
 
-bool is_idle(std::optional<int> queue) {
-  if (queue && acc::queue_for(*queue).blocks()) return true;
-  Device* device = acc::current_device();
-  return device == nullptr || device->is_idle(queue);
+/// Starting it now reports a missing one here, and gives CUDA code that follows its context.
+void select(acc_device_t type, acc::Choice choice) {
+  acc::Call(acc_construct_runtime_api).start(type, choice.target, choice.number);
+  acc::make_current(choice);
 }
 
-Device* current_cuda_device() {
-  Device* device = acc::current_device();
-  return device != nullptr && device->info().openacc_type == acc_device_nvidia ? device : nullptr;
-}
-
-void* native_handle(void* (*FerryPlugin::*operation)(FerryDevice*)) {
-  const Device* device = current_cuda_device();
-  if (device == nullptr || device->backend().table().*operation == nullptr) return nullptr;
-  return (device->backend().table().*operation)(device->backend().handle());
+acc::Choice current_of(acc_device_t type) {
+  return {acc::required_target(type), acc::current_choice().number};
 }
 
 }  // namespace
@@ -57,12 +58,13 @@ int acc_get_num_devices(acc_device_t type) noexcept {
 }
 
 void acc_set_device_type(acc_device_t type) noexcept {
-  fatal_on_error(__func__, [&] { select_type(type); });
+  fatal_on_error(__func__, [&] { select(type, current_of(type)); });
 }
 
 acc_device_t acc_get_device_type() noexcept {
   return fatal_on_error(__func__, [] {
-    if (acc::current_target() == Target::plain_host) return acc_device_host;
+    if (acc::is_starting_device()) return acc_device_none;
+    if (acc::current_choice().target == Target::plain_host) return acc_device_host;
     return static_cast<acc_device_t>(platform().info(0).openacc_type);
   });
 }
@@ -70,12 +72,10 @@ acc_device_t acc_get_device_type() noexcept {
 void acc_set_device_num(int number, acc_device_t type) noexcept {
   fatal_on_error(__func__, [&] {
     const Target target =
-        type == acc_device_none ? acc::current_target() : acc::required_target(type);
-    if (target == Target::plain_host && number > 0) {
-      throw Error("device {} of type host was asked for, but there is only device 0", number);
-    }
+        type == acc_device_none ? acc::current_choice().target : acc::required_target(type);
+    check_host_number(target, number);
     const auto default_number = static_cast<int>(platform().settings().openacc_number);
-    acc::make_current(target, number < 0 ? default_number : number);
+    select(type, {target, number < 0 ? default_number : number});
   });
 }
 
@@ -83,14 +83,15 @@ int acc_get_device_num(acc_device_t type) noexcept {
   return fatal_on_error(__func__, [&] {
     const auto target = acc::target_of(type);
     if (!target) return -1;
-    return *target == Target::plain_host ? 0 : acc::current_number();
+    return *target == Target::plain_host ? 0 : acc::current_choice().number;
   });
 }
 
 size_t acc_get_property(int number, acc_device_t type, acc_device_property_t property) noexcept {
   return fatal_on_error(__func__, [&]() -> size_t {
     const auto described = described_device(number, type);
-    if (!described) return 0;
+    if (!described)
+      return property == acc_property_shared_memory_support && is_plain_host(number, type) ? 1 : 0;
     if (property == acc_property_memory) return device(*described).capacity();
     return property == acc_property_free_memory ? device(*described).free_bytes() : 0;
   });
@@ -107,8 +108,7 @@ const char* acc_get_property_string(int number, acc_device_t type,
       return info;
     }();
     const auto described = described_device(number, type);
-    const bool of_host = type == acc_device_current || (type == acc_device_host && number == 0);
-    if (!described && !of_host) return nullptr;
+    if (!described && !is_plain_host(number, type)) return nullptr;
     const FerryDeviceInfo& info = described ? platform().info(*described) : plain_host;
     if (property == acc_property_name) return info.name;
     if (property == acc_property_vendor) return info.vendor;
@@ -117,13 +117,40 @@ const char* acc_get_property_string(int number, acc_device_t type,
 }
 
 void acc_init(acc_device_t type) noexcept {
-  fatal_on_error(__func__, [&] { select_type(type); });
+  fatal_on_error(__func__, [&] {
+    const acc::Choice choice = current_of(type);
+    if (follows_libgomp() && acc::is_started(choice.target, choice.number)) {
+      throw Error("the device has been started before");
+    }
+    select(type, choice);
+  });
+}
+
+void acc_init_device(int number, acc_device_t type) noexcept {
+  fatal_on_error(__func__, [&] {
+    const Target target = acc::required_target(type);
+    check_host_number(target, number);
+    acc::Call(acc_construct_runtime_api).start(type, target, number);
+  });
 }
 
 void acc_shutdown(acc_device_t type) noexcept {
   fatal_on_error(__func__, [&] {
-    if (acc::required_target(type) == Target::plain_host) return;
-    for (int number = 0; number < platform().device_count(); ++number) platform().shut_down(number);
+    const Target target = acc::required_target(type);
+    bool any_started = false;
+    for (int number = 0; number < acc_get_num_devices(type); ++number) {
+      any_started |= acc::is_started(target, number);
+      acc::Call(acc_construct_runtime_api).shut_down(target, number);
+    }
+    if (follows_libgomp() && !any_started) throw Error("no device of that type has been started");
+  });
+}
+
+void acc_shutdown_device(int number, acc_device_t type) noexcept {
+  fatal_on_error(__func__, [&] {
+    const Target target = acc::required_target(type);
+    check_host_number(target, number);
+    acc::Call(acc_construct_runtime_api).shut_down(target, number);
   });
 }
 
@@ -132,54 +159,6 @@ int acc_on_device(int type) noexcept {
                              ? type == acc_device_ferry_host || type == acc_device_not_host
                              : type == acc_device_host || type == acc_device_none;
   return on_device ? 1 : 0;
-}
-
-int acc_async_test(int queue) noexcept {
-  return fatal_on_error(__func__, [&] { return is_idle(queue) ? 1 : 0; });
-}
-
-int acc_async_test_all() noexcept {
-  return fatal_on_error(__func__, [] { return is_idle({}) ? 1 : 0; });
-}
-
-void acc_wait(int queue) noexcept {
-  fatal_on_error(__func__, [&] { acc::wait(queue, acc_async_sync); });
-}
-
-void acc_wait_async(int awaited, int queue) noexcept {
-  fatal_on_error(__func__, [&] { acc::wait(awaited, queue); });
-}
-
-void acc_wait_all() noexcept {
-  fatal_on_error(__func__, [] { acc::wait({}, acc_async_sync); });
-}
-
-void acc_wait_all_async(int queue) noexcept {
-  fatal_on_error(__func__, [&] { acc::wait({}, queue); });
-}
-
-void acc_async_wait(int queue) noexcept { acc_wait(queue); }
-void acc_async_wait_all() noexcept { acc_wait_all(); }
-
-void* acc_get_current_cuda_device() noexcept {
-  return fatal_on_error(__func__, [] { return native_handle(&FerryPlugin::native_device); });
-}
-
-void* acc_get_current_cuda_context() noexcept {
-  return fatal_on_error(__func__, [] { return native_handle(&FerryPlugin::native_context); });
-}
-
-void* acc_get_cuda_stream(int queue) noexcept {
-  return fatal_on_error(__func__, [&]() -> void* {
-    // Synchronous work is ordered with CUDA's default stream, whose handle is null.
-    Device* device = acc::queue_for(queue).blocks() ? nullptr : current_cuda_device();
-    return device == nullptr ? nullptr : device->native_queue(queue);
-  });
-}
-
-int acc_set_cuda_stream(int /*queue*/, void* /*stream*/) noexcept {
-  if (fatal_on_error(__func__, current_cuda_device) == nullptr) return 0;
-  unsupported(__func__, "replacing a queue's stream; use acc_get_cuda_stream");
 }
 
 }  // extern "C"

@@ -10,11 +10,9 @@ namespace {
 // device, so a region sets that to this plus its device's number.
 constexpr int region_mark = 0x7f000000;
 
-// What libgomp 13 and later start with if offloading is mandatory and they know no device.
-constexpr int invalid_device = -4;
-
 int visible_default(int stored) {
   if (stored >= region_mark) return stored - region_mark;
+  // libgomp 13 and later start with that if offloading is mandatory and they know no device.
   return stored == invalid_device ? 0 : stored;
 }
 
@@ -22,18 +20,24 @@ int visible_default(int stored) {
 
 int device_count() { return platform().settings().openmp_disabled ? 0 : platform().device_count(); }
 
-bool is_initial(int number) { return number == initial_device_alias || number == device_count(); }
+bool is_initial(int number) {
+  return resolved(number) == initial_device_alias || resolved(number) == device_count();
+}
 
-bool is_device(int number) { return number >= 0 && number < device_count(); }
+bool is_device(int number) { return resolved(number) >= 0 && resolved(number) < device_count(); }
+
+Device& device_at(int number) { return device(resolved(number)); }
 
 int default_device() { return visible_default(host_default_device()); }
 
+int resolved(int number) { return number == default_device_alias ? default_device() : number; }
 Device* device_for_construct(std::optional<int> number) {
   if (device_count() == 0) return nullptr;
   const int stored = host_default_device();
   // A construct inside a region stays where it is.
   if (stored >= region_mark) return nullptr;
-  const int chosen = number.value_or(visible_default(stored));
+  const int chosen = resolved(number.value_or(visible_default(stored)));
+  if (!is_device(chosen) && platform().settings().rules == Rules::libgomp) return nullptr;
   return is_initial(chosen) ? nullptr : &device(chosen);
 }
 

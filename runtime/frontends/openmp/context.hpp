@@ -10,14 +10,21 @@ namespace ferry::omp {
 
 /// OpenMP 5.2's second name for the initial device, whose number is `device_count()`.
 inline constexpr int initial_device_alias = -1;
+/// GCC's values of omp_invalid_device and omp_default_device.
+inline constexpr int invalid_device = -4;
+inline constexpr int default_device_alias = -5;
 
 int device_count();
 bool is_initial(int number);
 bool is_device(int number);
 int default_device();
+/// For routines, which take omp_default_device in place of a number.
+int resolved(int number);
+/// Throws if there is no such device.
+Device& device_at(int number);
 
 /// Where a construct runs; nothing stands for the default device, and null for the initial one.
-/// Throws if there is no such device: falling back to the host would hide the mistake.
+/// Throws if there is no such device, since falling back to the host would hide the mistake.
 Device* device_for_construct(std::optional<int> number);
 
 /// The device whose region the calling thread runs, if that is a device that runs host code.

@@ -18,14 +18,14 @@ using namespace ferry;  // NOLINT(google-build-using-namespace): the entry point
 
 namespace {
 
-constexpr std::size_t bounce_bytes = std::size_t{4} << 20U;
+constexpr std::size_t most_pattern_bytes = std::size_t{4} << 20U;
 
 bool is_valid(int number) { return omp::is_initial(number) || omp::is_device(number); }
 
 /// An address on a device, or on the host if `device` is null.
 struct Place {
   Place(const void* base, std::size_t offset, int number)
-      : device(omp::is_initial(number) ? nullptr : &ferry::device(number)),
+      : device(omp::is_initial(number) ? nullptr : &omp::device_at(number)),
         address(host_address(base) + offset) {}
 
   Device* device;
@@ -43,12 +43,8 @@ void copy_bytes(Place to, Place from, std::size_t bytes) {
   } else if (to.device == from.device) {
     to.device->copy(DeviceAddress{to.address}, {DeviceAddress{from.address}, bytes}, queue);
   } else {
-    std::vector<std::byte> bounce(std::min(bytes, bounce_bytes));
-    for (std::size_t done = 0; done < bytes; done += bounce.size()) {
-      const HostRange piece = HostRange::of(bounce.data(), std::min(bounce.size(), bytes - done));
-      from.device->download(piece, DeviceAddress{from.address + done}, queue);
-      to.device->upload(DeviceAddress{to.address + done}, piece, queue);
-    }
+    to.device->copy_from(DeviceAddress{to.address}, *from.device,
+                         {DeviceAddress{from.address}, bytes}, queue);
   }
 }
 
@@ -57,11 +53,10 @@ struct Array {
   const std::size_t* offsets;
   const std::size_t* extents;
 
-  /// The outermost extent moves no address, and programs are careless about it.
-  [[nodiscard]] bool holds(std::span<const std::size_t> volume, std::size_t bytes) const {
-    for (std::size_t axis = 1; axis < volume.size(); ++axis) {
-      if (offsets[axis] > extents[axis] || volume[axis] > extents[axis] - offsets[axis])
-        return false;
+  /// The outermost extent moves no address, and programs are careless about it. A volume that runs
+  /// past another one goes on in the next row, as on the stock runtimes.
+  [[nodiscard]] bool is_addressable(std::size_t rank, std::size_t bytes) const {
+    for (std::size_t axis = 1; axis < rank; ++axis) {
       if (__builtin_mul_overflow(bytes, extents[axis], &bytes)) return false;
     }
     return true;
@@ -99,7 +94,7 @@ void* omp_target_alloc(std::size_t bytes, int number) noexcept {
   return fatal_on_error(__func__, [&]() -> void* {
     if (bytes == 0 || !is_valid(number)) return nullptr;
     if (omp::is_initial(number)) return std::malloc(bytes);
-    return to_pointer(device(number).allocate(bytes).value_or(DeviceAddress::null));
+    return to_pointer(omp::device_at(number).allocate(bytes).value_or(DeviceAddress::null));
   });
 }
 
@@ -107,7 +102,7 @@ void omp_target_free(void* memory, int number) noexcept {
   fatal_on_error(__func__, [&] {
     if (memory == nullptr) return;
     if (omp::is_initial(number)) return std::free(memory);
-    device(number).free(device_address(memory));
+    omp::device_at(number).free(device_address(memory));
   });
 }
 
@@ -115,7 +110,8 @@ void* omp_get_mapped_ptr(const void* data, int number) noexcept {
   return fatal_on_error(__func__, [&]() -> void* {
     if (omp::is_initial(number)) return to_pointer(host_address(data));
     if (!omp::is_device(number)) return nullptr;
-    return to_pointer(device(number).find(HostRange::of(data, 0)).value_or(DeviceAddress::null));
+    return to_pointer(
+        omp::device_at(number).find(HostRange::of(data, 0)).value_or(DeviceAddress::null));
   });
 }
 
@@ -133,7 +129,7 @@ int omp_target_associate_ptr(const void* data, const void* memory, std::size_t b
                              std::size_t offset, int number) noexcept {
   return fatal_on_error(__func__, [&] {
     if (!omp::is_device(number) || memory == nullptr) return EINVAL;
-    const auto objection = device(number).associate(
+    const auto objection = omp::device_at(number).associate(
         HostRange::of(data, bytes), device_address(memory) + offset, Device::Aliasing::allowed);
     return objection ? EINVAL : 0;
   });
@@ -141,7 +137,9 @@ int omp_target_associate_ptr(const void* data, const void* memory, std::size_t b
 
 int omp_target_disassociate_ptr(const void* data, int number) noexcept {
   return fatal_on_error(__func__, [&] {
-    return !omp::is_device(number) || device(number).disassociate(host_address(data)) ? EINVAL : 0;
+    return !omp::is_device(number) || omp::device_at(number).disassociate(host_address(data))
+               ? EINVAL
+               : 0;
   });
 }
 
@@ -168,7 +166,10 @@ int omp_target_memcpy_rect(void* to, const void* from, std::size_t element_bytes
     const std::span volume(volume_extents, static_cast<std::size_t>(rank));
     const Array target{to_offsets, to_extents};
     const Array source{from_offsets, from_extents};
-    if (!target.holds(volume, element_bytes) || !source.holds(volume, element_bytes)) return EINVAL;
+    if (!target.is_addressable(volume.size(), element_bytes) ||
+        !source.is_addressable(volume.size(), element_bytes)) {
+      return EINVAL;
+    }
     if (std::ranges::count(volume, 0U) > 0) return 0;
     std::vector<std::size_t> index(volume.size());
     do {
@@ -182,7 +183,7 @@ int omp_target_memcpy_rect(void* to, const void* from, std::size_t element_bytes
 
 void* omp_target_memset(void* memory, int value, std::size_t bytes, int number) noexcept {
   fatal_on_error(__func__, [&] {
-    const std::vector pattern(std::min(bytes, bounce_bytes), static_cast<std::byte>(value));
+    const std::vector pattern(std::min(bytes, most_pattern_bytes), static_cast<std::byte>(value));
     for (std::size_t done = 0; done < bytes; done += pattern.size()) {
       copy_bytes({memory, done, number}, {pattern.data(), 0, omp::initial_device_alias},
                  std::min(pattern.size(), bytes - done));

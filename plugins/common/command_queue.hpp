@@ -12,7 +12,7 @@
 #include <optional>
 #include <random>
 
-namespace ferry::host {
+namespace ferry::plugin {
 
 /// How far a queue has got. Fences share it, so it may outlive the queue.
 class Progress {
@@ -59,4 +59,4 @@ class CommandQueue {
   std::optional<std::minstd_rand> delays_;
 };
 
-}  // namespace ferry::host
+}  // namespace ferry::plugin

@@ -1,4 +1,4 @@
-#include "plugins/host/command_queue.hpp"
+#include "plugins/common/command_queue.hpp"
 
 #include <sys/resource.h>
 
@@ -8,7 +8,7 @@
 #include <thread>
 #include <utility>
 
-namespace ferry::host {
+namespace ferry::plugin {
 namespace {
 
 thread_local bool is_queue_thread = false;
@@ -104,4 +104,4 @@ void CommandQueue::serve() {
   }
 }
 
-}  // namespace ferry::host
+}  // namespace ferry::plugin

@@ -1,0 +1,215 @@
+#include "plugins/cuda/queue.hpp"
+
+#include <array>
+#include <atomic>
+#include <exception>
+#include <memory>
+#include <memory_resource>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "plugins/common/command_queue.hpp"
+#include "plugins/cuda/current_context.hpp"
+#include "plugins/cuda/driver.hpp"
+
+using ferry::cuda::CurrentContext;
+
+struct FerryQueue {
+  CUcontext context = nullptr;
+  /// Waits and fences use this one alone, so it follows each piece of work on the user's.
+  CUstream stream = nullptr;
+  std::optional<CUstream> users_stream;
+  CUevent link = nullptr;
+
+  /// A copy to pageable memory blocks its caller until the stream gets to it. A background queue
+  /// leaves that to a thread, and also what is added while the thread is busy.
+  std::optional<ferry::plugin::CommandQueue> backlog;
+  /// The first one of that thread's. The flag publishes it.
+  std::exception_ptr failure;
+  std::atomic<bool> failed{false};
+
+  [[nodiscard]] bool has_backlog() const { return backlog && !backlog->is_idle(); }
+
+  void check_backlog() const {
+    if (failed.load()) std::rethrow_exception(failure);
+  }
+
+  void order(CUstream later, CUstream earlier) const {
+    FERRY_CUDA(cuEventRecord, link, earlier);
+    FERRY_CUDA(cuStreamWaitEvent, later, link, 0);
+  }
+
+  template <class Work>
+  void submit_now(const Work& work) const {
+    const CurrentContext current(context);
+    work(users_stream.value_or(stream));
+    if (users_stream) order(stream, *users_stream);
+  }
+
+  template <class Work>
+  void submit_later(Work work) {
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only background queues get here.
+    backlog->add([this, work = std::move(work)] {
+      try {
+        if (!failed.load()) submit_now(work);
+      } catch (...) {
+        failure = std::current_exception();
+        failed.store(true);
+      }
+    });
+  }
+
+  template <class Work>
+  void submit(Work work) {
+    if (has_backlog()) return submit_later(std::move(work));
+    submit_now(work);
+  }
+};
+
+struct FerryFence {
+  CUevent event = nullptr;
+  /// Instead of the event, for a queue with a backlog: the work is done once that gets this far.
+  std::shared_ptr<ferry::plugin::Progress> backlog;
+  std::uint64_t position = 0;
+};
+
+namespace ferry::cuda {
+namespace {
+
+void launch_on(CUstream stream, const FerryLaunch& request, const std::uint64_t* words) {
+  std::array<std::byte, 1024> buffer;
+  std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size());
+  std::pmr::vector<void*> parameters(request.parameter_count, &memory);
+  for (std::size_t index = 0; index < parameters.size(); ++index) {
+    parameters[index] = const_cast<std::uint64_t*>(&words[index]);
+  }
+  FERRY_CUDA(cuLaunchKernel, reinterpret_cast<CUfunction>(request.kernel), request.grid[0],
+             request.grid[1], request.grid[2], request.block[0], request.block[1], request.block[2],
+             request.shared_bytes, stream, parameters.data(), nullptr);
+}
+
+}  // namespace
+
+/// Not CU_STREAM_NON_BLOCKING: programs expect cuBLAS calls on the default stream to be ordered
+/// with their directives.
+FerryQueue* create_queue(CUcontext context, FerryQueueKind kind) {
+  const CurrentContext current(context);
+  auto queue = std::make_unique<FerryQueue>();
+  queue->context = context;
+  if (kind == FERRY_QUEUE_BACKGROUND) queue->backlog.emplace(0);
+  FERRY_CUDA(cuStreamCreate, &queue->stream, CU_STREAM_DEFAULT);
+  return queue.release();
+}
+
+void destroy_queue(FerryQueue* queue) {
+  const std::unique_ptr<FerryQueue> owner(queue);
+  queue->backlog.reset();
+  const CurrentContext current(queue->context);
+  if (queue->link != nullptr) FERRY_CUDA(cuEventDestroy, queue->link);
+  FERRY_CUDA(cuStreamDestroy, queue->stream);
+}
+
+void upload(FerryQueue* queue, FerryAddress to, const void* from, std::size_t bytes) {
+  queue->submit([=](CUstream stream) { FERRY_CUDA(cuMemcpyHtoDAsync, to, from, bytes, stream); });
+}
+
+void download(FerryQueue* queue, void* to, FerryAddress from, std::size_t bytes) {
+  const auto work = [=](CUstream stream) {
+    FERRY_CUDA(cuMemcpyDtoHAsync, to, from, bytes, stream);
+  };
+  if (queue->backlog) return queue->submit_later(work);
+  queue->submit_now(work);
+}
+
+void copy(FerryQueue* queue, FerryAddress to, FerryAddress from, std::size_t bytes) {
+  queue->submit([=](CUstream stream) { FERRY_CUDA(cuMemcpyDtoDAsync, to, from, bytes, stream); });
+}
+
+void launch(FerryQueue* queue, const FerryLaunch* request) {
+  if (!queue->has_backlog()) {
+    return queue->submit_now(
+        [=](CUstream stream) { launch_on(stream, *request, request->parameters); });
+  }
+  std::vector words(request->parameters, request->parameters + request->parameter_count);
+  queue->submit_later([own = *request, words = std::move(words)](CUstream stream) {
+    launch_on(stream, own, words.data());
+  });
+}
+
+void wait_queue(FerryQueue* queue) {
+  if (queue->backlog) queue->backlog->wait();
+  queue->check_backlog();
+  const CurrentContext current(queue->context);
+  FERRY_CUDA(cuStreamSynchronize, queue->stream);
+}
+
+FerryStatus query_queue(FerryQueue* queue) {
+  if (queue->has_backlog()) return FERRY_NOT_READY;
+  queue->check_backlog();
+  const CurrentContext current(queue->context);
+  const CUresult result = driver.cuStreamQuery(queue->stream);
+  if (result == CUDA_ERROR_NOT_READY) return FERRY_NOT_READY;
+  check(result, "cuStreamQuery");
+  return FERRY_OK;
+}
+
+void* native_queue(FerryQueue* queue) { return queue->stream; }
+
+void follow_native_queue(FerryQueue* queue, void* native) {
+  const CurrentContext current(queue->context);
+  if (queue->link == nullptr) FERRY_CUDA(cuEventCreate, &queue->link, CU_EVENT_DISABLE_TIMING);
+  auto* stream = static_cast<CUstream>(native);
+  if (queue->users_stream != stream) queue->order(stream, queue->stream);
+  queue->users_stream = stream;
+  queue->order(queue->stream, stream);
+}
+
+FerryFence* create_fence(CUcontext context) {
+  const CurrentContext current(context);
+  auto fence = std::make_unique<FerryFence>();
+  FERRY_CUDA(cuEventCreate, &fence->event, CU_EVENT_DISABLE_TIMING);
+  return fence.release();
+}
+
+void destroy_fence(CUcontext context, FerryFence* fence) {
+  const std::unique_ptr<FerryFence> owner(fence);
+  const CurrentContext current(context);
+  FERRY_CUDA(cuEventDestroy, fence->event);
+}
+
+void record_fence(FerryFence* fence, FerryQueue* queue) {
+  fence->backlog = nullptr;
+  if (queue->backlog && queue->has_backlog()) {
+    queue->submit_later([](CUstream stream) { FERRY_CUDA(cuStreamSynchronize, stream); });
+    fence->backlog = queue->backlog->progress();
+    fence->position = fence->backlog->tail();
+    return;
+  }
+  const CurrentContext current(queue->context);
+  FERRY_CUDA(cuEventRecord, fence->event, queue->stream);
+}
+
+void await_fence(FerryQueue* queue, FerryFence* fence) {
+  if (fence->backlog != nullptr) {
+    const auto wait = [mark = *fence](CUstream /*stream*/) {
+      mark.backlog->wait_for(mark.position);
+    };
+    return queue->backlog ? queue->submit_later(wait) : wait(nullptr);
+  }
+  if (!queue->has_backlog()) {
+    return queue->submit_now(
+        [=](CUstream stream) { FERRY_CUDA(cuStreamWaitEvent, stream, fence->event, 0); });
+  }
+  // The backlog keeps the event as it stands, and the fence gets a new one.
+  const CurrentContext current(queue->context);
+  CUevent event = nullptr;
+  FERRY_CUDA(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
+  std::swap(event, fence->event);
+  queue->submit_later([event](CUstream stream) {
+    FERRY_CUDA(cuStreamWaitEvent, stream, event, 0);
+    FERRY_CUDA(cuEventDestroy, event);
+  });
+}
+
+}  // namespace ferry::cuda

@@ -1,0 +1,122 @@
+// Waiting for numbered queues, ordering them, and sharing them with the user's own code.
+#include <chrono>
+#include <thread>
+
+#include "runtime/device/device.hpp"
+#include "runtime/device/operation.hpp"
+
+namespace ferry {
+namespace {
+
+std::vector<Ticket> tails_of(const Timeline& timeline, std::optional<int> number) {
+  return number ? std::vector{timeline.tail(*number)} : timeline.tails(Timeline::Among::numbered);
+}
+
+}  // namespace
+
+/// Only a call that names such a stream touches it, since the user may destroy it at any time.
+void Device::catch_up_with_users_streams(std::optional<int> number) {
+  std::map<int, void*> streams;
+  {
+    const std::lock_guard lock(state_.mutex);
+    streams = users_streams_;
+  }
+  for (const auto& entry : streams) {
+    if (number.value_or(entry.first) != entry.first) continue;
+    perform(state_, QueueChoice::numbered(entry.first),
+            [&](Operation& operation) { operation.follow(entry.second); });
+  }
+}
+
+void Device::wait(std::optional<int> number) {
+  const Backend::Batch batch(backend_);
+  catch_up_with_users_streams(number);
+  Lock lock(state_.mutex);
+  state_.timeline.account_for_foreign_work();
+  for (const Ticket tail : tails_of(state_.timeline, number)) state_.timeline.wait(lock, tail);
+}
+
+bool Device::is_idle(std::optional<int> number) {
+  const Backend::Batch batch(backend_);
+  catch_up_with_users_streams(number);
+  Lock lock(state_.mutex);
+  state_.timeline.account_for_foreign_work();
+  return number ? state_.timeline.poll(lock, state_.timeline.tail(*number))
+                : state_.timeline.poll(lock, Timeline::Among::numbered);
+}
+
+void Device::order(QueueChoice queue, std::optional<int> awaited) {
+  catch_up_with_users_streams(awaited);
+  if (awaited && !has_queue(*awaited)) return;
+  perform(state_, queue,
+          [&](Operation& operation) { operation.await(tails_of(operation.timeline(), awaited)); });
+}
+
+bool Device::has_queue(int number) {
+  const std::lock_guard lock(state_.mutex);
+  return state_.timeline.tail(number).sequence != 0;
+}
+
+void Device::dedicate(int number) {
+  Ticket earlier;
+  {
+    const std::lock_guard lock(state_.mutex);
+    earlier = state_.timeline.tail(number);
+    state_.timeline.dedicate(number);
+  }
+  perform(state_, QueueChoice::numbered(number),
+          [&](Operation& operation) { operation.await({earlier}); });
+}
+
+void* Device::native_queue(int number) {
+  const auto native_queue = backend_.table().native_queue;
+  if (native_queue == nullptr) return nullptr;
+  {
+    const std::lock_guard lock(state_.mutex);
+    if (const auto found = users_streams_.find(number); found != users_streams_.end()) {
+      return found->second;
+    }
+  }
+  dedicate(number);
+  FerryQueue* handle = Operation(state_, QueueChoice::numbered(number)).share_queue();
+  return native_queue(handle);
+}
+
+bool Device::set_native_queue(int number, void* stream) {
+  if (backend_.table().follow_native_queue == nullptr) return false;
+  dedicate(number);
+  perform(state_, QueueChoice::numbered(number),
+          [&](Operation& operation) { operation.follow(stream); });
+  const std::lock_guard lock(state_.mutex);
+  users_streams_.insert_or_assign(number, stream);
+  return true;
+}
+
+std::vector<std::string> Device::describe_pending_work() {
+  const Backend::Batch batch(backend_);
+  Lock lock(state_.mutex, std::defer_lock);
+  // Under a debugger, the thread that holds the mutex may be stopped.
+  for (int attempt = 0; !lock.try_lock(); ++attempt) {
+    if (attempt == 1000) return {"another thread holds the device's lock"};
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  state_.timeline.poll(lock, Timeline::Among::numbered);
+  return state_.timeline.describe_pending();
+}
+
+void Device::finish() {
+  const Backend::Batch batch(backend_);
+  Lock lock(state_.mutex);
+  state_.timeline.account_for_foreign_work();
+  // Not the blocking queues: a kernel that calls exit() is running on one.
+  state_.timeline.wait(lock, Timeline::Among::numbered);
+}
+
+void Device::drain() {
+  const Backend::Batch batch(backend_);
+  Lock lock(state_.mutex);
+  state_.timeline.account_for_foreign_work();
+  state_.timeline.wait(lock, Timeline::Among::all);
+}
+
+}  // namespace ferry

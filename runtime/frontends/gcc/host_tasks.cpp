@@ -1,0 +1,113 @@
+// libgomp cannot be asked whether a task is ready. So Ferry passes the program's own tasks on, and
+// remembers which addresses they have ever depended on.
+#include "runtime/frontends/gcc/host_tasks.hpp"
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <utility>
+
+#include "runtime/base/error.hpp"
+#include "runtime/frontends/gcc/dependences.hpp"
+#include "runtime/frontends/openmp/host_runtime.hpp"
+
+namespace ferry::gcc {
+namespace {
+
+using Function = void(void*);
+using Task = void(Function*, void*, void (*)(void*, void*), long, long, bool, unsigned, void**, int,
+                  void*);
+
+constexpr unsigned has_dependences = 1U << 3U;
+constexpr unsigned has_detach = 1U << 13U;
+
+// Relaxed, since tasks that depend on each other are made by one thread.
+constexpr unsigned slot_bits = 16;
+std::array<std::atomic<bool>, 1U << slot_bits> named_by_host_task;
+std::atomic<bool> all_memory_named;
+/// Such a task may wait for something that its creator is yet to do.
+std::atomic<bool> has_detached_tasks;
+
+Task* libgomp_task() {
+  static auto* const task = omp::host_function<Task>("GOMP_task");
+  return task;
+}
+
+bool may_follow_host_task(void** depend) {
+  bool follows = false;
+  for_each_dependence(depend, [&](Dependence dependence) {
+    // No queue's order could cover the tasks that come after such a one.
+    if (dependence.address == 0) all_memory_named.store(true, std::memory_order_relaxed);
+    follows |= all_memory_named.load(std::memory_order_relaxed) ||
+               named_by_host_task[dependence.slot(slot_bits)].load(std::memory_order_relaxed);
+  });
+  return follows;
+}
+
+}  // namespace
+
+void run_as_task(Function* function, void* data, std::size_t bytes, bool deferrable,
+                 void** depend) {
+  libgomp_task()(function, data, nullptr, static_cast<long>(bytes), alignof(void*), deferrable,
+                 depend != nullptr ? has_dependences : 0, depend, 0, nullptr);
+}
+
+void wait_for_tasks(void** depend) {
+  if (depend == nullptr) return;
+  static auto* const wait = omp::host_function<void(void**)>("GOMP_taskwait_depend");
+  wait(depend);
+}
+
+/// libgomp gives the thread a team of its own when it sees its first `target nowait`.
+void let_tasks_be_deferred() {
+  using Target = void(int, Function*, std::size_t, void**, void*, void*, unsigned, void**, void**);
+  constexpr int use_host = -2;
+  constexpr unsigned nowait = 1;
+  static auto* const level = omp::host_function<int()>("omp_get_level");
+  thread_local bool has_team = false;
+  if (has_team || level() > 0) return;
+  has_team = true;
+  std::array<void*, 1> no_arguments{};
+  omp::host_function<Target>("GOMP_target_ext")(
+      use_host, [](void*) {}, 0, nullptr, nullptr, nullptr, nowait, nullptr, no_arguments.data());
+}
+
+void note_host_task(void** depend) {
+  for_each_dependence(depend, [](Dependence dependence) {
+    (dependence.address == 0 ? all_memory_named : named_by_host_task[dependence.slot(slot_bits)])
+        .store(true, std::memory_order_relaxed);
+  });
+}
+
+bool clear_way_for(void** depend) {
+  if (!may_follow_host_task(depend)) return true;
+  static auto* const team_size = omp::host_function<int()>("omp_get_num_threads");
+  if (team_size() > 1 || has_detached_tasks.load(std::memory_order_relaxed)) return false;
+  wait_for_tasks(depend);
+  return true;
+}
+
+}  // namespace ferry::gcc
+
+using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
+
+extern "C" {
+
+void GOMP_task(gcc::Function* function, void* data, void (*copy)(void*, void*), long bytes,
+               long alignment, bool deferrable, unsigned flags, void** depend, int priority,
+               void* detach) noexcept {
+  if ((flags & gcc::has_dependences) != 0) {
+    gcc::note_host_task(depend);
+    if ((flags & gcc::has_detach) != 0)
+      gcc::has_detached_tasks.store(true, std::memory_order_relaxed);
+  }
+  fatal_on_error("omp task", gcc::libgomp_task)(function, data, copy, bytes, alignment, deferrable,
+                                                flags, depend, priority, detach);
+}
+
+void GOMP_taskwait_depend_nowait(void** depend) noexcept {
+  gcc::note_host_task(depend);
+  fatal_on_error("omp taskwait", [&] { gcc::run_as_task([](void*) {}, nullptr, 0, true, depend); });
+}
+
+}  // extern "C"

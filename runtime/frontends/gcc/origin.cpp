@@ -1,0 +1,76 @@
+#include "runtime/frontends/gcc/origin.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <mutex>
+#include <utility>
+
+#include "runtime/base/mapped_file.hpp"
+#include "runtime/base/values.hpp"
+
+namespace ferry::gcc {
+namespace {
+
+/// Each compiler leaves a line such as "GCC: (Debian 12.2.0-14) 12.2.0".
+int newest_version(const ElfView& file) {
+  const Elf64_Shdr* section = file.section(".comment");
+  if (section == nullptr) return 0;
+  const auto bytes = file.contents(*section);
+  int newest = 0;
+  for (const std::string& line :
+       split({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, '\0')) {
+    const std::size_t place = line.find(") ");
+    if (!line.starts_with("GCC: ") || place == std::string::npos) continue;
+    int version = 0;
+    std::from_chars(line.data() + place + 2, line.data() + line.size(), version);
+    newest = std::max(newest, version);
+  }
+  return newest;
+}
+
+bool has_regions(const ElfView& file) {
+  return std::ranges::any_of(file.symbols(SHT_DYNSYM), [](const ElfView::Symbol& symbol) {
+    return symbol.entry.st_shndx == SHN_UNDEF &&
+           (symbol.name == "GOMP_target_ext" || symbol.name == "GOACC_parallel_keyed");
+  });
+}
+
+bool holds(const LoadedObject& object, HostAddress address) {
+  return object.segment_of({address, 1}, PT_LOAD) != nullptr;
+}
+
+Origin examine(HostAddress address) {
+  const std::vector<LoadedObject> objects = LoadedObject::all();
+  const auto found =
+      std::ranges::find_if(objects, [&](const LoadedObject& one) { return holds(one, address); });
+  if (found == objects.end()) return {};
+  const MappedFile mapped(found->path.c_str());
+  const ElfView file(mapped.bytes());
+  return {.object = *found,
+          .is_library = found != objects.begin(),
+          .version = newest_version(file),
+          .lacks_table = file.section(".gnu.offload_funcs") == nullptr && has_regions(file)};
+}
+
+struct Cache {
+  std::mutex mutex;
+  std::uint64_t changes = 0;
+  std::vector<std::shared_ptr<const Origin>> origins;
+};
+
+}  // namespace
+
+std::shared_ptr<const Origin> origin_of(HostAddress address) {
+  static Cache& cache = *new Cache;
+  const std::uint64_t changes = LoadedObject::changes();
+  const std::lock_guard lock(cache.mutex);
+  if (std::exchange(cache.changes, changes) != changes) cache.origins.clear();
+  for (const auto& origin : cache.origins) {
+    if (holds(origin->object, address)) return origin;
+  }
+  auto origin = std::make_shared<const Origin>(examine(address));
+  if (!origin->object.segments.empty()) cache.origins.push_back(origin);
+  return origin;
+}
+
+}  // namespace ferry::gcc
