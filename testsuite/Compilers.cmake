@@ -20,6 +20,19 @@ if(NOT IS_ABSOLUTE "${mkoffload}")
   set(gcc-ptx_missing "GCC's nvptx compiler")
 endif()
 
+# conda-forge builds these without offloading, so they serve the host device alone. They would fold
+# the routines that ask about devices.
+foreach(version 14 16)
+  set(flavour gcc${version})
+  set(prefix "${PROJECT_SOURCE_DIR}/.deps/${flavour}")
+  set(${flavour}_tools "${prefix}/bin/x86_64-conda-linux-gnu-")
+  set(${flavour}_flags "-Wl,-rpath,${prefix}/lib" -fno-builtin-omp_is_initial_device
+    -fno-builtin-omp_get_num_devices -fno-builtin-omp_get_initial_device)
+  if(NOT EXISTS "${${flavour}_tools}gfortran")
+    set(${flavour}_missing "GCC ${version}")
+  endif()
+endforeach()
+set(gcc-stripped_flags ${gcc_flags} -Wl,--gc-sections -s -fno-pie -no-pie)
 ask(clang_resources ${FERRY_TEST_CLANG} -print-resource-dir)
 cmake_path(SET llvm_lib_dir NORMALIZE "${clang_resources}/../..")
 set(clang_driver ${FERRY_TEST_CLANG})
@@ -51,6 +64,8 @@ foreach(major 12 13)
   endforeach()
 endforeach()
 
+file(GLOB shared_files "${PROJECT_SOURCE_DIR}/testsuite/programs/*.h" "${PROJECT_SOURCE_DIR}/include/*.h"
+  "${PROJECT_SOURCE_DIR}/include/ferry/openacc.F90")
 # ferry_build_program(NAME SOURCE FLAVOUR MODEL [word...]) makes NAME.FLAVOUR. MODEL is acc or omp.
 function(ferry_build_program name source flavour model)
   if(${flavour}_missing)
@@ -71,6 +86,9 @@ function(ferry_build_program name source flavour model)
   else()
     set(driver ${FERRY_TEST_GCC})
   endif()
+  if(${flavour}_tools)
+    list(TRANSFORM driver REPLACE "^.*/(gcc|g\\+\\+|gfortran)[^/]*$" "${${flavour}_tools}\\1" AT 0)
+  endif()
   if(model STREQUAL acc)
     list(APPEND driver -fopenacc)
   else()
@@ -79,8 +97,8 @@ function(ferry_build_program name source flavour model)
   set(libraries ${ARGN})
   list(FILTER libraries INCLUDE REGEX "^/")
   add_custom_command(OUTPUT "${output}"
-    COMMAND ${driver} ${${flavour}_flags} -O2 -w "${source}" ${ARGN} -pthread -o "${output}"
-    DEPENDS "${source}" "${PROJECT_SOURCE_DIR}/testsuite/programs/check.h" ${libraries}
+    COMMAND ${driver} ${${flavour}_flags} -O2 -w "${source}" ${ARGN} -pthread -ldl -o "${output}"
+    DEPENDS "${source}" ${shared_files} ${libraries}
     COMMENT "Building ${name}.${flavour}" VERBATIM)
   set_property(DIRECTORY APPEND PROPERTY ferry_programs "${output}")
 endfunction()

@@ -4,6 +4,7 @@ bats_require_minimum_version 1.5.0
 
 export PROGRAMS=$BUILD_DIR/testsuite/programs/bin
 export STANDIN=$BUILD_DIR/testsuite/standin
+export LIBRARY=$BUILD_DIR/$LIB_DIR/libferry.so
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 

@@ -2,8 +2,6 @@
 # The layers, and what the library shows to the outside.
 load helpers
 
-library=$(dirname "$FERRY")/../$LIB_DIR/libferry.so
-
 # includes_only DIRECTORY PATTERN: what it includes of the project matches the pattern.
 includes_only() {
   local included
@@ -28,21 +26,40 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
 }
 
 @test "the library exports no C++ and loads no runtime that could clash with the program's" {
-  [[ $(exports "$library") == *acc_copyin* && $(exports "$library") != *_Z* ]]
-  [[ ! $(ldd "$library") =~ stdc\+\+|fmt|omp|LLVM|cuda ]]
+  [[ $(exports "$LIBRARY") == *acc_copyin* && $(exports "$LIBRARY") != *_Z* ]]
+  [[ ! $(ldd "$LIBRARY") =~ stdc\+\+|fmt|omp|LLVM|cuda ]]
 }
 
 @test "it defines every OpenACC routine that GCC's header declares" {
   local declared
   declared=$(grep -oE '\bacc_[a-z_]+ ?(\(|$)' "$("$GCC" -print-file-name=include/openacc.h)" | tr -d ' (' | sort -u)
   [[ $declared == *acc_get_property_string* ]]
-  run -0 comm -23 <(echo "$declared") <(exports "$library")
+  run -0 comm -23 <(echo "$declared") <(exports "$LIBRARY")
   [[ -z $output ]]
 }
 
+@test "it defines every offload entry point of each libgomp" {
+  local libgomp theirs
+  for libgomp in "$("$GCC" -print-file-name=libgomp.so)" "$SOURCE_DIR"/.deps/gcc*/lib/libgomp.so; do
+    [[ -e $libgomp ]] || continue
+    theirs=$(exports "$libgomp" | grep -E '^(acc_|GOACC_|GOMP_(target|offload|interop)|omp_.*(device|target|interop|mapped))')
+    run -0 comm -23 <(echo "$theirs") <(exports "$LIBRARY")
+    [[ $theirs == *acc_copyin_array_h_* && -z $output ]]
+  done
+}
+
+@test "it defines every routine that its own headers and Fortran module declare" {
+  local declared
+  declared=$(
+    grep -ohE '\b(acc|ferry)_[a-z0-9_]+\(' "$SOURCE_DIR"/include/{openacc,acc_prof,ferry/ferry}.h | tr -d '('
+    "$GFORTRAN" -E "$SOURCE_DIR/include/ferry/openacc.F90" | grep -oE '\bacc_[a-z0-9_]+_h\b' | sed 's/$/_/'
+  )
+  run -0 comm -23 <(sort -u <<<"$declared" | grep -vx acc_query_fn) <(exports "$LIBRARY")
+  [[ $declared == *acc_wait_any_h_* && -z $output ]]
+}
 @test "it defines every offload entry point of libomptarget" {
   local theirs
   theirs=$(exports "$LLVM_LIB_DIR/libomptarget.so" | grep -E '^(__tgt|__kmpc|llvm_omp|omp_target)_')
-  run -0 comm -23 <(echo "$theirs") <(exports "$library")
+  run -0 comm -23 <(echo "$theirs") <(exports "$LIBRARY")
   [[ -z $output ]]
 }

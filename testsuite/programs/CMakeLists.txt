@@ -1,7 +1,7 @@
 # A program's prefix says how it is built: acc- by GCC as OpenACC, omp- by both compilers as
 # OpenMP, clang- by Clang alone. Each build runs on the host device, or on the stand-in driver and
 # on a GPU.
-set(acc_flavours gcc gcc-ptx)
+set(acc_flavours gcc gcc14 gcc16 gcc-ptx)
 set(clang_flavours clang clang22 clang-cuda12 clang-cuda13)
 set(omp_flavours ${acc_flavours} ${clang_flavours})
 set(gpu_list "${CMAKE_CURRENT_BINARY_DIR}/gpu-tests.txt")
@@ -34,9 +34,14 @@ function(add_runs name flavour)
   endif()
 endfunction()
 
-# add_program(SOURCE [NAME name] [FLAVOURS flavour...] [NO_RUN] [options of add_runs])
+# add_program(SOURCE [NAME name] [FLAVOURS flavour...] [NO_RUN] [LINKED] [options of add_runs])
+# A LINKED program uses what only Ferry's headers and library have.
 function(add_program source)
-  cmake_parse_arguments(PARSE_ARGV 1 program NO_RUN NAME "")
+  cmake_parse_arguments(PARSE_ARGV 1 program "NO_RUN;LINKED" NAME "")
+  if(program_LINKED)
+    set(link_flags "-I${ferry_module_dir}" "-L${ferry_lib_dir}" "-Wl,-rpath,${ferry_lib_dir}" -lferry
+      -Wl,--allow-shlib-undefined)
+  endif()
   cmake_parse_arguments(program "NOT_ON_STANDIN;NOT_ON_GPU" "" "FLAVOURS;ARGUMENTS;ENVIRONMENT"
     ${program_UNPARSED_ARGUMENTS})
   if(NOT program_NAME)
@@ -56,7 +61,7 @@ function(add_program source)
     if(source MATCHES "\\.f90$" AND flavour MATCHES "^clang")
       continue()
     endif()
-    ferry_build_program(${program_NAME} ${source} ${flavour} ${model})
+    ferry_build_program(${program_NAME} ${source} ${flavour} ${model} ${link_flags})
     if(NOT program_NO_RUN)
       add_runs(${program_NAME} ${flavour} ${options})
     endif()
@@ -65,8 +70,10 @@ endfunction()
 
 foreach(source IN ITEMS
     acc-absurd-sizes.c
+    acc-any-number-is-a-queue.c
     acc-async-firstprivate-read-late.c
     acc-async-queues.c
+    acc-constant-is-not-copied-back.f90
     acc-constructor-maps-data.cpp
     acc-descriptor-stale-after-reallocate.f90
     acc-dummy-arguments.f90
@@ -98,6 +105,7 @@ foreach(source IN ITEMS
     omp-member-update-beside-pointer-wrong-bytes.c
     omp-memcpy-rect-wrong-offsets.c
     omp-nowait-firstprivate-read-late.c
+    omp-nowait-outlives-descriptors.f90
     omp-offset-over-4gib-truncated.c
     omp-pointer-misses-map-on-same-construct.c
     omp-refcount-model.c
@@ -113,12 +121,28 @@ foreach(source IN ITEMS
 endforeach()
 
 # The stand-in's kernels see the host's globals, and the host's answers about devices.
-add_program(acc-declared-globals.c NOT_ON_STANDIN)
-add_program(omp-declare-target-global-counted-or-stale.c NOT_ON_STANDIN)
-add_program(omp-regions-know-their-device.c FLAVOURS gcc clang clang22 ENVIRONMENT FERRY_HOST_DEVICES=2)
-add_program(acc-two-devices.c NOT_ON_GPU ENVIRONMENT FERRY_HOST_DEVICES=2 STANDIN_DEVICES=2)
+# Without a table of them, a global cannot start from its initializer or be present unmapped.
+add_program(acc-declared-globals.c FLAVOURS gcc gcc-ptx NOT_ON_STANDIN)
+add_program(omp-declare-target-global-counted-or-stale.c FLAVOURS gcc gcc-ptx ${clang_flavours} NOT_ON_STANDIN)
+foreach(source acc-module-arrays-in-routines.f90 omp-globals-without-a-table.c)
+  add_program(${source} FLAVOURS ${acc_flavours} gcc-stripped NOT_ON_STANDIN)
+endforeach()
+add_program(omp-regions-know-their-device.c FLAVOURS gcc gcc14 gcc16 clang clang22
+  ENVIRONMENT FERRY_HOST_DEVICES=2)
+# Its kernels run only while somebody waits for them.
+add_program(omp-nowait-overlaps-the-host.c FLAVOURS ${acc_flavours} NOT_ON_STANDIN)
+
+set(two_devices ENVIRONMENT FERRY_HOST_DEVICES=2 STANDIN_DEVICES=2)
+add_program(acc-two-devices.c NOT_ON_GPU ${two_devices})
+add_program(acc-runtime-routines.c LINKED NOT_ON_GPU ${two_devices})
+add_program(omp-nowait-among-host-tasks.c FLAVOURS ${acc_flavours} ${two_devices})
+add_program(omp-additions-of-gcc-16.c FLAVOURS gcc16 ${two_devices})
+add_program(acc-fortran-routines.f90 LINKED)
+add_program(acc-profiling-events.c LINKED)
+add_program(omp-unmapped-member-pointer.cpp FLAVOURS ${acc_flavours})
 add_program(acc-cuda-code-shares-a-queue.c FLAVOURS gcc-ptx)
-add_program(acc-queues-run-beside-the-host.c FLAVOURS gcc)
+add_program(acc-cuda-code-owns-a-stream.c FLAVOURS gcc-ptx)
+add_program(acc-queues-run-beside-the-host.c FLAVOURS gcc gcc14 gcc16)
 # It caps the address space, which does not bound a GPU's memory.
 foreach(model acc omp)
   add_program(alloc-failure.c NAME ${model}-alloc-failure NOT_ON_GPU ENVIRONMENT STANDIN_MEMORY_MIB=1024)
@@ -127,7 +151,9 @@ add_program(acc-threads.c ARGUMENTS contended)
 add_program(omp-nowait-chains.c ARGUMENTS team)
 
 # The command tests run these.
-add_program(acc-bad-input.c NO_RUN)
+add_program(acc-bad-input.c FLAVOURS gcc gcc-ptx NO_RUN)
+add_program(acc-reports.c FLAVOURS gcc LINKED NO_RUN)
+ferry_build_program(acc-tool acc-profiling-events.c gcc acc -DTOOL -shared -fPIC -Wl,--as-needed)
 add_program(clang-launch-shapes.c FLAVOURS clang clang-cuda12 clang-cuda13 NO_RUN)
 
 foreach(model acc omp)
@@ -135,7 +161,7 @@ foreach(model acc omp)
     ENVIRONMENT WORKLOADS_SHRINK=32)
 endforeach()
 
-foreach(flavour gcc clang)
+foreach(flavour gcc gcc14 gcc16 clang)
   set(source omp-dlopen-image-not-loaded.c)
   ferry_build_program(omp-dlopen-library ${source} ${flavour} omp -DLIBRARY -shared -fPIC)
   add_program(${source} FLAVOURS ${flavour} ARGUMENTS "${program_dir}/omp-dlopen-library.${flavour}")
@@ -144,5 +170,16 @@ ferry_build_program(mixed-library mixed-library.f90 gcc acc -shared -fPIC)
 ferry_build_program(mixed-main mixed-main.c clang omp "${program_dir}/mixed-library.gcc")
 add_runs(mixed-main clang)
 
+find_library(FERRY_TEST_CUBLAS cublas HINTS ENV CUDA_HOME PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES lib64)
+set(cublas-ptx_missing ${gcc-ptx_missing})
+if(FERRY_TEST_CUBLAS)
+  cmake_path(GET FERRY_TEST_CUBLAS PARENT_PATH toolkit_libraries)
+  set(cublas-ptx_flags ${gcc-ptx_flags} "-I${toolkit_libraries}/../include")
+else()
+  list(APPEND cublas-ptx_missing cuBLAS)
+endif()
+ferry_build_program(acc-example "${PROJECT_SOURCE_DIR}/examples/cublas.c" cublas-ptx acc ${FERRY_TEST_CUBLAS})
+add_runs(acc-example cublas-ptx NOT_ON_STANDIN)
 get_property(programs DIRECTORY PROPERTY ferry_programs)
 add_custom_target(test_programs ALL DEPENDS ${programs})
+add_dependencies(test_programs ferry)

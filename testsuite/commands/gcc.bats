@@ -1,0 +1,62 @@
+#!/usr/bin/env bats
+# What GCC's programs get beyond running: reports, tools, and errors from the newer routines.
+# shellcheck disable=SC2154
+load helpers
+
+@test "the dump lists each queue's pending work, and does not wait for it" {
+  run -0 --separate-stderr timeout 60 "$FERRY" run -- "$PROGRAMS/acc-reports.gcc" queues
+  [[ $stderr == "ferry: host:0: queue 12:
+ferry: host:0:   launch 'OpenACC region', 8 bytes to the device
+ferry: host:0:   update, 1 KiB to the host
+ferry: host:0: the default queue:
+ferry: host:0:   wait for other queues
+ferry: no work is pending" ]]
+}
+
+@test "the log points out a pointer whose struct is not mapped" {
+  run -0 --separate-stderr "$FERRY" run --log -- "$PROGRAMS/acc-reports.gcc" attach
+  [[ $stderr == *"note: the pointer at $output is not attached"* ]]
+  run -0 --separate-stderr "$FERRY" run --log -- "$PROGRAMS/acc-fortran-routines.gcc"
+  [[ $stderr != *"not attached"* ]]
+}
+
+@test "the log points out a constant that is not copied back" {
+  run -0 --separate-stderr "$FERRY" run --log -- "$PROGRAMS/acc-constant-is-not-copied-back.gcc"
+  [[ $stderr == *"(16 bytes) is read-only, so it is not copied back"* ]]
+}
+
+@test "ACC_PROFLIB starts each tool once, whether or not libgomp is loaded" {
+  local program=$PROGRAMS/acc-reports.gcc events="init()enter(alloc create up())"
+  ACC_PROFLIB=" $PROGRAMS/acc-tool.gcc ;" run -0 "$FERRY" run -- "$program" attach
+  [[ $output == "started ${events}0x"*"exit " ]]
+  ACC_PROFLIB=$PROGRAMS/acc-tool.gcc LD_PRELOAD="$LIBRARY libgomp.so.1" run -0 "$program" attach
+  [[ $output == "started ${events}0x"*"exit " ]]
+}
+
+@test "a tool that cannot be used is an error" {
+  local program=$PROGRAMS/acc-reports.gcc
+  ACC_PROFLIB=missing.so fails_with "ACC_PROFLIB names 'missing.so', which cannot be loaded" \
+    "$FERRY" run -- "$program" attach
+  ACC_PROFLIB=libm.so.6 fails_with "does not define acc_register_library" "$FERRY" run -- "$program" attach
+}
+
+@test "a Fortran array with gaps is refused" {
+  fails_with "acc_copyin: the array is not contiguous" "$FERRY" run -- "$PROGRAMS/acc-fortran-routines.gcc" gaps
+}
+
+@test "GCC 16: absent data under present is an error" {
+  needs "$PROGRAMS/omp-additions-of-gcc-16.gcc16"
+  fails_with "omp target update: .* is not present" "$FERRY" run -- "$PROGRAMS/omp-additions-of-gcc-16.gcc16" absent
+}
+
+@test "GCC 16: interop objects of the CUDA plugin" {
+  needs "$PROGRAMS/omp-additions-of-gcc-16.gcc16"
+  use_standin
+  STANDIN_DEVICES=2 run -0 "$FERRY" run --device cuda -- "$PROGRAMS/omp-additions-of-gcc-16.gcc16" cuda
+}
+
+@test "libgomp's rules make an unmatched pointer null" {
+  run -1 "$FERRY" run --rules " LibGomp" -- "$PROGRAMS/omp-unmatched-pointer-becomes-null.gcc"
+  [[ $output == *"got 0,"* ]]
+  fails_with "FERRY_RULES is 'old', but must be standard or libgomp" "$FERRY" run --rules old -- true
+}
