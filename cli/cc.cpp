@@ -30,6 +30,11 @@ Family family_of(const std::string& compiler) {
               in_quotes(split(version, '\n').front()));
 }
 
+/// Earlier gfortrans warn of -fno-builtin, and fold nothing.
+bool has_builtin_switches(const std::string& gfortran) {
+  const std::string version = output_of({gfortran, "-dumpversion"});
+  return parse_count(split(split(version, '\n').front(), '.').front()).value_or(0) >= 15;
+}
 Target choose_target(const InstallTree& tree, const std::string& device) {
   const Settings settings = Settings::read();
   std::string name = normalized(device);
@@ -47,6 +52,7 @@ class FlagList {
  public:
   explicit FlagList(const Command& given) : given_(given) {}
 
+  [[nodiscard]] const std::string& compiler() const { return given_.front(); }
   [[nodiscard]] bool user_gave(std::initializer_list<std::string_view> flags) const {
     return std::ranges::find_first_of(given_, flags) != given_.end();
   }
@@ -78,7 +84,7 @@ void add_gcc_flags(FlagList& flags, Family family, const Target& target) {
   if (!target.gpu) {
     if (!flags.user_gave_prefix("-foffload=")) flags.add({"-foffload=disable"});
     // GCC would fold these to the host's answers, in the very code that the host device runs.
-    if (family == Family::gfortran) return;
+    if (family == Family::gfortran && !has_builtin_switches(flags.compiler())) return;
     flags.add({"-fno-builtin-acc_on_device", "-fno-builtin-omp_is_initial_device",
                "-fno-builtin-omp_get_num_devices", "-fno-builtin-omp_get_initial_device"});
     return;
@@ -96,8 +102,7 @@ void add_gcc_flags(FlagList& flags, Family family, const Target& target) {
   if (flags.links() && !flags.user_gave({"-shared", "-pie"})) flags.add({"-no-pie"});
 }
 
-void add_clang_flags(FlagList& flags, const std::string& compiler, const Target& target,
-                     const InstallTree& tree) {
+void add_clang_flags(FlagList& flags, const Target& target, const InstallTree& tree) {
   flags.add({"-fopenmp"});
   if (!flags.user_gave_prefix("-fopenmp-targets=") && !flags.user_gave_prefix("--offload-arch=")) {
     flags.add({target.gpu ? "--offload-arch=" + target.architecture
@@ -106,7 +111,7 @@ void add_clang_flags(FlagList& flags, const std::string& compiler, const Target&
   if (target.gpu && !flags.user_gave_prefix("--libomptarget-nvptx-bc-path=")) {
     // Debian's Clang does not find the device library that it comes with.
     const std::filesystem::path resources =
-        split(output_of({compiler, "-print-resource-dir"}), '\n').front();
+        split(output_of({flags.compiler(), "-print-resource-dir"}), '\n').front();
     const std::filesystem::path libraries = resources.parent_path().parent_path();
     if (std::error_code ignored; exists(libraries / "libomptarget-nvptx-sm_80.bc", ignored)) {
       flags.add({"--libomptarget-nvptx-bc-path=" + libraries.native()});
@@ -128,7 +133,7 @@ Command compiler_command(const InstallTree& tree, const std::string& device,
   }
   flags.add({"-I" + tree.headers.native()});
   if (family == Family::clang) {
-    add_clang_flags(flags, command.front(), target, tree);
+    add_clang_flags(flags, target, tree);
   } else {
     add_gcc_flags(flags, family, target);
   }

@@ -41,6 +41,7 @@ class Planner {
     std::uint32_t piece = no_index;
     bool created = false;
     bool adopted = false;
+    bool uploaded_whole = false;
     bool counted_structured = false;
     bool counted_dynamic = false;
   };

@@ -230,6 +230,7 @@ void Planner::commit_items(Construct& construct) {
     if (should_count(construct, item, mapping)) mapping.references.acquire(item.counter);
     if (copies_to_device(item.copy) && (item.always || visit(mapping).created)) {
       add_transfers(mapping, item.range, plan_->uploads);
+      visit(mapping).uploaded_whole |= item.range == mapping.host;
     }
   }
 }
@@ -256,8 +257,10 @@ void Planner::commit_link(Link& link) {
     if (attachment == nullptr) attachment = &table_.add_attachment(*holder, link.slot.begin);
     attachment->value = value = DeviceAddress::null;
   } else if (pointee == nullptr) {
-    if (link.if_absent == Link::IfAbsent::leave) return;
-    if (attachment == nullptr && when != Attach::always) return;
+    // A pointer that was only allocated has no value yet, and regions test it for null.
+    const bool needs_value = new_holder && !visit(*holder).uploaded_whole;
+    if (!needs_value && link.if_absent == Link::IfAbsent::leave) return;
+    if (!needs_value && attachment == nullptr && when != Attach::always) return;
     if (attachment != nullptr) table_.erase_attachment(*holder, *attachment);
   } else {
     value = pointee->translate(link.value);

@@ -60,3 +60,25 @@ ferry: no work is pending" ]]
   [[ $output == *"got 0,"* ]]
   fails_with "FERRY_RULES is 'old', but must be standard or libgomp" "$FERRY" run --rules old -- true
 }
+
+@test "ferry cc gives each gfortran Ferry's module, and keeps it from folding the device's answers" {
+  local compiler
+  cat >ask.f90 <<'END'
+use openacc
+use omp_lib
+logical :: by_openacc, by_openmp
+!$acc serial copyout(by_openacc)
+by_openacc = acc_on_device(acc_device_ferry_host)
+!$acc end serial
+!$omp target map(from: by_openmp)
+by_openmp = .not. omp_is_initial_device()
+!$omp end target
+print *, by_openacc, by_openmp, omp_get_num_devices() == 1
+end
+END
+  for compiler in "$GFORTRAN" "$SOURCE_DIR"/.deps/gcc*/bin/*-gfortran; do
+    [[ -e $compiler ]] || continue
+    run -0 "$FERRY" cc --device host "$compiler" -O2 -fopenacc -fopenmp ask.f90 -o ask
+    [[ -z $output && $(./ask) == " T T T" ]]
+  done
+}

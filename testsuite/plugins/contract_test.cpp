@@ -1,6 +1,7 @@
 // What every plugin must do. CONTRACT_PLUGIN names the plugin, and FERRY_PLUGIN_PATH says where it
 // is.
 #include <algorithm>
+#include <array>
 #include <catch2/catch.hpp>
 #include <cstdlib>
 #include <cstring>
@@ -122,6 +123,32 @@ TEST_CASE_METHOD(Opened, "a fence orders two queues, and can be recorded again a
   CHECK(result == source);
 }
 
+TEST_CASE_METHOD(Opened,
+                 "background queues keep their order behind downloads, and so do their fences") {
+  std::array<FerryQueue*, 2> queues{};
+  for (FerryQueue*& queue : queues) ok(api.create_queue(device, FERRY_QUEUE_BACKGROUND, &queue));
+  std::vector<int> between(count);
+  ok(api.upload(queues[0], one, source.data(), bytes));
+  // Each hop goes through the host, and moves the values down by one.
+  constexpr int hops = 40;
+  for (std::size_t hop = 0; hop < hops; ++hop) {
+    FerryQueue* from = queues.at(hop % 2);
+    FerryQueue* to = queues.at(1 - (hop % 2));
+    ok(api.download(from, between.data(), one + sizeof(int), bytes - sizeof(int)));
+    ok(api.record_fence(fence, from));
+    ok(api.await_fence(to, fence));
+    ok(api.upload(to, one, between.data(), bytes));
+  }
+  ok(api.record_fence(fence, queues[0]));
+  ok(api.await_fence(blocking, fence));
+  ok(api.download(blocking, result.data(), one, bytes));
+  ok(api.wait_queue(blocking));
+  CHECK(result.front() == 1 + hops);
+  for (FerryQueue* queue : queues) {
+    ok(api.wait_queue(queue));
+    ok(api.destroy_queue(queue));
+  }
+}
 TEST_CASE_METHOD(Opened, "a thread that the plugin has never seen can use it") {
   FerryStatus status = FERRY_FAILED;
   std::jthread([&] { status = api.upload(first, one, source.data(), bytes); }).join();

@@ -106,6 +106,7 @@ foreach(source IN ITEMS
     omp-memcpy-rect-wrong-offsets.c
     omp-nowait-firstprivate-read-late.c
     omp-nowait-outlives-descriptors.f90
+    omp-null-component-stays-null.f90
     omp-offset-over-4gib-truncated.c
     omp-pointer-misses-map-on-same-construct.c
     omp-refcount-model.c

@@ -51,7 +51,12 @@ void MappingModel::count(const Construct& construct, int step) {
 
 void MappingModel::attach(Link& link) {
   const Entry* pointee = overlapping(link.pointee);
-  if (overlapping(link.slot) == nullptr || pointee == nullptr) {
+  const Entry* holder = overlapping(link.slot);
+  if (holder != nullptr && pointee == nullptr && holder->is_new && !holder->was_copied_whole) {
+    attached.erase(link.slot.begin);
+    device[link.slot.begin] = link.value;
+  }
+  if (holder == nullptr || pointee == nullptr) {
     link.when = Attach::never;
     return;
   }
@@ -81,15 +86,17 @@ MappingModel::Causes MappingModel::enter(Construct& construct) {
 
   for (Item& item : construct.items) {
     item.if_absent = IfAbsent::skip;
-    const Entry* entry = overlapping(item.range);
+    Entry* entry = overlapping(item.range);
     if (entry == nullptr) {
       item.counter = Counter::none;
       item.copy = Copy::none;
       continue;
     }
     item.range = item.range.intersection(entry->range);
-    if (copies_to_device(item.copy) && (entry->is_new || item.always))
+    if (copies_to_device(item.copy) && (entry->is_new || item.always)) {
       copy(item.range, host, device);
+      entry->was_copied_whole |= item.range == entry->range;
+    }
   }
   count(construct, 1);
   for (Link& link : construct.links) attach(link);

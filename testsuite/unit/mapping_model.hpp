@@ -22,6 +22,7 @@ struct MappingModel {
     std::size_t structured = 0;
     std::size_t dynamic = 0;
     bool is_new = false;
+    bool was_copied_whole = false;
     /// Tells mappings of the same range apart.
     std::size_t serial = 0;
   };

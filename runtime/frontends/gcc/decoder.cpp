@@ -276,6 +276,14 @@ class Decoder {
     return Argument::address(range_.begin, range_);
   }
 
+  /// A pointer inside mapped data has no count of its own.
+  [[nodiscard]] bool is_lone_unlisted_pointer() const {
+    if (!is_unlisted_global(range_.begin)) return false;
+    const auto names_it = [this](const Item& item) { return item.range.overlaps(range_); };
+    const auto is_larger = [this](const Transfer& mapping) { return mapping.host != range_; };
+    return std::ranges::none_of(construct_.items, names_it) &&
+           std::ranges::none_of(device_.mappings_in(range_), is_larger);
+  }
   Argument attached_pointer(bool finalize) {
     if (directive_ == Directive::update) return Argument::literal(0);
     Link attachment = make_link(Attach::counted);
@@ -283,7 +291,13 @@ class Decoder {
     attachment.must_be_attached = libgomp_rules_ && openacc_ && structured_;
     if (becomes_null(attachment)) attachment.if_absent = Link::IfAbsent::null;
     construct_.add(attachment);
-    return Argument::address(range_.begin, {range_.begin, pointer_bytes});
+    range_.size = pointer_bytes;
+    // A `declare` pointer would have been present, and regions follow it by name.
+    if (is_lone_unlisted_pointer()) {
+      return add({.copy = directive_ == Directive::exit_data ? Copy::none : Copy::to_device,
+                  .finalize = last_finalized_});
+    }
+    return Argument::address(range_.begin, range_);
   }
 
   /// C passes the address of the pointer. Fortran passes the array itself, then a pointer entry.

@@ -80,8 +80,12 @@ std::vector<HostRange> named_storage(const Origin& origin, HostAddress function)
       const bool is_relative_operand = (before & 0xc7U) == 0x05;
       const bool is_call_or_jump = before == 0xe8 || before == 0xe9 || (before & 0xf0U) == 0x80;
       if (is_relative_operand) note(relative);
-      if (origin.object.base == 0) note(word);
-      if (is_call_or_jump) follow(relative);
+      // A function whose address is taken counts as called: the body of a `parallel`, for one.
+      if (is_relative_operand || is_call_or_jump) follow(relative);
+      if (origin.object.base == 0) {
+        note(word);
+        follow(word);
+      }
     }
   }
 

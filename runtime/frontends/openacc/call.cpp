@@ -13,6 +13,7 @@ constexpr int interface_version = 201711;
 
 std::atomic<bool> plain_host_started;
 thread_local bool starting_device = false;
+thread_local bool has_used_device = false;
 
 int thread_number() {
   static std::atomic<int> count;
@@ -62,6 +63,7 @@ acc_event_t event_for(Event::Kind kind) {
 }  // namespace
 
 bool is_starting_device() { return starting_device; }
+bool thread_has_used_device() { return has_used_device; }
 
 bool is_started(Target target, int number) {
   return target == Target::plain_host ? plain_host_started.load()
@@ -80,6 +82,7 @@ Device* Call::open(acc_device_t type, Target target, int number) {
   const auto start_it = [&] {
     if (target == Target::devices) {
       device_ = &ferry::device(number);
+      has_used_device = true;
     } else if (!plain_host_started.load()) {
       plain_host_started.store(true);
     }

@@ -68,6 +68,7 @@ class Call final : public Observer {
 
 /// Whether this thread is telling tools of a device's start, during which none is current.
 bool is_starting_device();
+bool thread_has_used_device();
 bool is_started(Target target, int number);
 
 }  // namespace ferry::acc

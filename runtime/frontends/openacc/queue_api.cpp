@@ -77,6 +77,8 @@ Device* if_cuda(Device* device) {
 
 /// Asking does not start a device.
 void* native_handle(void* (*FerryPlugin::*operation)(FerryDevice*)) {
+  if (platform().settings().rules == Rules::libgomp && !acc::thread_has_used_device())
+    return nullptr;
   const auto [target, number] = acc::current_choice();
   const Device* device =
       target == acc::Target::devices ? if_cuda(platform().open_device(number)) : nullptr;
@@ -144,7 +146,10 @@ int acc_set_cuda_stream(int queue, void* stream) noexcept {
   return fatal_on_error(__func__, [&] {
     Call call(acc_construct_runtime_api, queue);
     Device* device = call.queue().blocks() ? nullptr : if_cuda(call.device());
-    return device != nullptr && device->set_native_queue(call.queue().number, stream) ? 1 : 0;
+    return device != nullptr && stream != nullptr &&
+                   device->set_native_queue(call.queue().number, stream)
+               ? 1
+               : 0;
   });
 }
 
