@@ -22,11 +22,11 @@ void Backend::dispatch(const Event& event) const {
   if (observer_ != nullptr) observer_->observe(label_, event);
   if (call_observer == nullptr) return;
   // It may run a tool's code, which must not find itself inside a run of plugin calls.
-  const int depth = std::exchange(Batch::depth_, 0);
+  const int depth = std::exchange(Batch::depth, 0);
   if (depth > 0 && table().end_calls != nullptr) table().end_calls();
   call_observer->observe(label_, event);
   if (depth > 0 && table().begin_calls != nullptr) table().begin_calls();
-  Batch::depth_ = depth;
+  Batch::depth = depth;
 }
 void Backend::fail(const char* action) const {
   throw Error("{} could not {}: {}", label_, action, table().last_error());

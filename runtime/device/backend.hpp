@@ -33,18 +33,18 @@ class Backend {
   class Batch {
    public:
     explicit Batch(const Backend& backend) : table_(backend.table()) {
-      if (depth_++ == 0 && table_.begin_calls != nullptr) table_.begin_calls();
+      if (depth++ == 0 && table_.begin_calls != nullptr) table_.begin_calls();
     }
     Batch(const Batch&) = delete;
     Batch& operator=(const Batch&) = delete;
     ~Batch() {
-      if (--depth_ == 0 && table_.end_calls != nullptr) table_.end_calls();
+      if (--depth == 0 && table_.end_calls != nullptr) table_.end_calls();
     }
 
    private:
     friend class Backend;
 
-    static inline constinit thread_local int depth_ = 0;
+    static inline constinit thread_local int depth = 0;
     const FerryPlugin& table_;
   };
 

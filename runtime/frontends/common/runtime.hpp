@@ -11,6 +11,7 @@ ProgramRegistry& registry();
 Platform& platform();
 /// Opens the device if need be. Throws if there is no such device.
 Device& device(int number);
+inline bool follows_libgomp() { return platform().settings().rules == Rules::libgomp; }
 
 /// For an entry point that must exist, so that its callers do not reach the replaced runtime.
 [[noreturn]] void unsupported(const char* call, const char* feature) noexcept;

@@ -21,8 +21,6 @@ int thread_number() {
   return number;
 }
 
-bool follows_libgomp() { return platform().settings().rules == Rules::libgomp; }
-
 acc_device_t type_of(Target target) {
   return target == Target::plain_host ? acc_device_host
                                       : static_cast<acc_device_t>(platform().info(0).openacc_type);

@@ -27,7 +27,6 @@ std::optional<int> described_device(int number, acc_device_t type) {
 bool is_plain_host(int number, acc_device_t type) {
   return type == acc_device_current || (type == acc_device_host && number == 0);
 }
-bool follows_libgomp() { return platform().settings().rules == Rules::libgomp; }
 
 void check_host_number(Target target, int number) {
   if (target == Target::plain_host && number > 0) {

@@ -77,8 +77,7 @@ Device* if_cuda(Device* device) {
 
 /// Asking does not start a device.
 void* native_handle(void* (*FerryPlugin::*operation)(FerryDevice*)) {
-  if (platform().settings().rules == Rules::libgomp && !acc::thread_has_used_device())
-    return nullptr;
+  if (follows_libgomp() && !acc::thread_has_used_device()) return nullptr;
   const auto [target, number] = acc::current_choice();
   const Device* device =
       target == acc::Target::devices ? if_cuda(platform().open_device(number)) : nullptr;

@@ -37,7 +37,7 @@ Device* device_for_construct(std::optional<int> number) {
   // A construct inside a region stays where it is.
   if (stored >= region_mark) return nullptr;
   const int chosen = resolved(number.value_or(visible_default(stored)));
-  if (!is_device(chosen) && platform().settings().rules == Rules::libgomp) return nullptr;
+  if (!is_device(chosen) && follows_libgomp()) return nullptr;
   return is_initial(chosen) ? nullptr : &device(chosen);
 }
 
