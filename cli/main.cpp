@@ -6,6 +6,7 @@
 
 #include "cli/cc.hpp"
 #include "cli/info.hpp"
+#include "cli/inspect.hpp"
 #include "cli/run.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/base/values.hpp"
@@ -91,6 +92,11 @@ int dispatch(Command words) {
   bool json = false;
   CLI::App& info_command = *app.add_subcommand("info", "List devices, plugins and settings");
   info_command.add_flag("--json", json, "Print JSON");
+  std::string binary;
+  CLI::App& inspect_command = *app.add_subcommand(
+      "inspect", "List a file's offload images, and which devices can run them");
+  inspect_command.add_flag("--json", json, "Print JSON");
+  inspect_command.add_option("BINARY", binary, "An executable or library")->required();
 
   try {
     app.parse(Command(words.rbegin(), words.rend()));
@@ -112,8 +118,10 @@ int dispatch(Command words) {
     print(shell_text(command) + "\n");
   } else if (info_command.parsed()) {
     print(info(tree, json ? InfoFormat::json : InfoFormat::text));
+  } else if (inspect_command.parsed()) {
+    print(inspect(tree, binary, json ? InfoFormat::json : InfoFormat::text));
   } else {
-    throw Error("which command? There are run, cc and info; see `ferry --help`");
+    throw Error("which command? There are run, cc, info and inspect; see `ferry --help`");
   }
   return 0;
 }

@@ -52,6 +52,7 @@ struct Plan {
     std::vector<DeviceRange> freed;
     std::vector<Transfer> mapped;
     std::vector<Transfer> unmapped;
+    std::vector<Transfer> attached;
     std::vector<HostAddress> not_attached;
   };
   Record record;

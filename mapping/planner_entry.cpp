@@ -280,6 +280,10 @@ void Planner::commit_link(Link& link) {
                   plan_->uploads);
   }
   plan_->patches.push_back({holder->translate(link.slot.begin), bits(value)});
+  if (plan_->keeps_record) {
+    plan_->record.attached.push_back(
+        {{link.slot.begin, pointer_bytes}, holder->translate(link.slot.begin)});
+  }
   holder->ready = now_;
 }
 

@@ -9,7 +9,7 @@ add_library(ferry_core STATIC
   device/timeline.cpp device/work_history.cpp
   observers/log.cpp
   frontends/gcc/launch_shape.cpp
-  frontends/llvm/decoder.cpp frontends/llvm/launch_shape.cpp)
+  frontends/llvm/decoder.cpp frontends/llvm/entries.cpp frontends/llvm/launch_shape.cpp)
 target_link_libraries(ferry_core PUBLIC ferry_mapping)
 # Only fmt's headers: base/text.cpp compiles the rest.
 target_include_directories(ferry_core SYSTEM PUBLIC
@@ -21,14 +21,16 @@ add_library(ferry SHARED
   frontends/openacc/call.cpp frontends/openacc/context.cpp frontends/openacc/data_api.cpp
   frontends/openacc/device_api.cpp frontends/openacc/fortran_api.cpp frontends/openacc/queue_api.cpp
   frontends/openacc/tools.cpp
-  frontends/openmp/context.cpp frontends/openmp/device_api.cpp frontends/openmp/host_runtime.cpp
-  frontends/openmp/interop.cpp frontends/openmp/memory_api.cpp
+  frontends/openmp/async_memory_api.cpp frontends/openmp/context.cpp frontends/openmp/device_api.cpp
+  frontends/openmp/host_runtime.cpp frontends/openmp/interop.cpp frontends/openmp/memory_api.cpp
+  frontends/openmp/ompt.cpp
   frontends/gcc/data_directives.cpp frontends/gcc/decoder.cpp frontends/gcc/goacc.cpp
   frontends/gcc/gomp.cpp frontends/gcc/host_program.cpp frontends/gcc/host_region.cpp
   frontends/gcc/host_tasks.cpp frontends/gcc/named_storage.cpp frontends/gcc/origin.cpp
   frontends/gcc/owned_map_list.cpp frontends/gcc/ptx_program.cpp frontends/gcc/target_region.cpp
   frontends/gcc/target_tasks.cpp
-  frontends/llvm/extensions.cpp frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp)
+  frontends/llvm/extensions.cpp frontends/llvm/gpu_image.cpp frontends/llvm/helper_task.cpp
+  frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp)
 add_library(Ferry::ferry ALIAS ferry)
 target_link_libraries(ferry PRIVATE ferry_core)
 ferry_export_only(ferry "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

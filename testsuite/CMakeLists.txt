@@ -19,6 +19,8 @@ set(check_libgomp "${CMAKE_CURRENT_SOURCE_DIR}/libgomp/check")
 set(libgomp_dirs "${PROJECT_SOURCE_DIR}/.deps/libgomp-tests" "${PROJECT_BINARY_DIR}/libgomp")
 set(compilers "GCC=${FERRY_TEST_GCC}" "GXX=${FERRY_TEST_GXX}" "GFORTRAN=${FERRY_TEST_GFORTRAN}")
 ferry_test(host/libgomp COMMAND ${check_libgomp} host ${libgomp_dirs} ENVIRONMENT ${compilers})
+ferry_test(host/libgomp.clang COMMAND ${check_libgomp} clang ${libgomp_dirs}
+  ENVIRONMENT "CLANG=${FERRY_TEST_CLANG}" "LLVM_LIB_DIR=${llvm_lib_dir}" TIME_LIMIT=30)
 ferry_test(gpu/libgomp MISSING ${gcc-ptx_missing} ${cuda_plugin_missing}
   COMMAND ${if_gpu} ${check_libgomp} cuda ${libgomp_dirs} ENVIRONMENT ${compilers})
-set_tests_properties(host/libgomp gpu/libgomp PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
+set_tests_properties(host/libgomp host/libgomp.clang gpu/libgomp PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)

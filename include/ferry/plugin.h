@@ -54,7 +54,7 @@ typedef struct FerryDeviceInfo {
   uint64_t memory_bytes;
   /* Whether it can launch the process's own functions. */
   uint32_t runs_host_code;
-  /* The rest describes a GPU, and is 0 elsewhere. */
+  /* The next eight describe a GPU, and are 0 elsewhere. */
   uint32_t multiprocessors;
   uint32_t warp_size;
   uint32_t clock_khz;
@@ -65,6 +65,8 @@ typedef struct FerryDeviceInfo {
   uint32_t multiprocessor_registers;
   /* Tells the device from all others, as text; empty if there is no such thing. */
   char uid[64];
+  /* Whether its kernels can use any of the process's memory. */
+  uint32_t reaches_host_memory;
 } FerryDeviceInfo;
 
 typedef enum FerryImageFormat {

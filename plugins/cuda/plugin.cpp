@@ -81,6 +81,7 @@ void describe_device(int ordinal, FerryDeviceInfo* info) {
   plugin::copy_text(uid_of(device), info->uid, sizeof info->uid);
   info->openacc_type = openacc_type;
   info->memory_bytes = memory_bytes;
+  info->reaches_host_memory = attribute(device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
   info->multiprocessors = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   info->warp_size = attribute(device, CU_DEVICE_ATTRIBUTE_WARP_SIZE);
   info->clock_khz = attribute(device, CU_DEVICE_ATTRIBUTE_CLOCK_RATE);

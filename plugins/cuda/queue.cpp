@@ -24,7 +24,7 @@ struct FerryQueue {
 
   /// A copy to pageable memory blocks its caller until the stream gets to it. A background queue
   /// leaves that to a thread, and also what is added while the thread is busy.
-  std::optional<ferry::plugin::CommandQueue> backlog;
+  std::unique_ptr<ferry::plugin::CommandQueue> backlog;
   /// The first one of that thread's. The flag publishes it.
   std::exception_ptr failure;
   std::atomic<bool> failed{false};
@@ -49,7 +49,6 @@ struct FerryQueue {
 
   template <class Work>
   void submit_later(Work work) {
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only background queues get here.
     backlog->add([this, work = std::move(work)] {
       try {
         if (!failed.load()) submit_now(work);
@@ -97,7 +96,7 @@ FerryQueue* create_queue(CUcontext context, FerryQueueKind kind) {
   const CurrentContext current(context);
   auto queue = std::make_unique<FerryQueue>();
   queue->context = context;
-  if (kind == FERRY_QUEUE_BACKGROUND) queue->backlog.emplace(0);
+  if (kind == FERRY_QUEUE_BACKGROUND) queue->backlog = std::make_unique<plugin::CommandQueue>(0);
   FERRY_CUDA(cuStreamCreate, &queue->stream, CU_STREAM_DEFAULT);
   return queue.release();
 }
@@ -180,7 +179,7 @@ void destroy_fence(CUcontext context, FerryFence* fence) {
 
 void record_fence(FerryFence* fence, FerryQueue* queue) {
   fence->backlog = nullptr;
-  if (queue->backlog && queue->has_backlog()) {
+  if (queue->has_backlog()) {
     queue->submit_later([](CUstream stream) { FERRY_CUDA(cuStreamSynchronize, stream); });
     fence->backlog = queue->backlog->progress();
     fence->position = fence->backlog->tail();

@@ -77,6 +77,7 @@ void describe_device(int ordinal, FerryDeviceInfo* info) {
   plugin::copy_text("x86_64", info->architecture, sizeof info->architecture);
   info->memory_bytes = capacity();
   info->runs_host_code = 1;
+  info->reaches_host_memory = 1;
 }
 
 void check_image(int /*ordinal*/, const FerryImageSource* source) { Image::check(*source); }

@@ -22,6 +22,7 @@ struct Event {
     freed,
     mapped,
     unmapped,
+    attached,
     /// The pointer at `host` was to be attached, but only its target is mapped.
     not_attached,
     /// A download was left out, since it would write to read-only memory.

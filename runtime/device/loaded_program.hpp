@@ -2,8 +2,10 @@
 // them off the device again.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "mapping/present_table.hpp"
@@ -39,6 +41,12 @@ class LoadedProgram {
   void adopt_variable(HostRange variable);
   /// Device memory that lives as long as the program. Throws if there is none.
   DeviceAddress allocate(std::size_t bytes);
+  /// For destructors, which run once: before the program is unloaded, or as the process exits. Its
+  /// file may be gone by then.
+  void at_finish(std::function<void()> work) { at_finish_ = std::move(work); }
+  void finish() {
+    if (const auto work = std::exchange(at_finish_, nullptr)) work();
+  }
 
  private:
   Device& device_;
@@ -47,6 +55,7 @@ class LoadedProgram {
   std::vector<HostAddress> linked_;
   std::vector<HostAddress> adopted_;
   std::vector<Block*> blocks_;
+  std::function<void()> at_finish_;
 };
 
 }  // namespace ferry

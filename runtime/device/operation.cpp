@@ -219,7 +219,7 @@ void Operation::submit() {
     for (const Ticket kernel : timeline().blocking_kernels()) plan_.after.push_back(kernel);
   }
 
-  if (plan_.keeps_record) report_arrivals();
+  if (plan_.keeps_record) report_before_copies();
   if (has_transfers) order_after_earlier_work();
   for (const Ticket awaited : plan_.after) {
     queue_has_work_ |= awaited.queue != now_.queue && !timeline().is_done(awaited);
@@ -230,27 +230,28 @@ void Operation::submit() {
     send_transfers();
   }
   timeline().mark_submitted(now_);
-  if (plan_.keeps_record) report_departures();
+  if (plan_.keeps_record) report_after_copies();
 }
 
-void Operation::report_arrivals() {
+void Operation::report(Event::Kind kind, const std::vector<Transfer>& changes) {
+  for (const auto& [host, device] : changes) {
+    announce({.kind = kind, .bytes = host.size, .host = host.begin, .device = device});
+  }
+}
+
+void Operation::report_before_copies() {
   for (const auto [address, bytes] : plan_.record.allocated) {
     announce({.kind = Event::Kind::allocated, .bytes = bytes, .device = address});
   }
-  for (const auto& [host, device] : plan_.record.mapped) {
-    announce(
-        {.kind = Event::Kind::mapped, .bytes = host.size, .host = host.begin, .device = device});
-  }
+  report(Event::Kind::mapped, plan_.record.mapped);
   for (const HostAddress slot : plan_.record.not_attached) {
     announce({.kind = Event::Kind::not_attached, .host = slot});
   }
 }
 
-void Operation::report_departures() {
-  for (const auto& [host, device] : plan_.record.unmapped) {
-    announce(
-        {.kind = Event::Kind::unmapped, .bytes = host.size, .host = host.begin, .device = device});
-  }
+void Operation::report_after_copies() {
+  report(Event::Kind::attached, plan_.record.attached);
+  report(Event::Kind::unmapped, plan_.record.unmapped);
   for (const auto [address, bytes] : plan_.record.freed) {
     announce({.kind = Event::Kind::freed, .bytes = bytes, .device = address});
   }

@@ -41,8 +41,9 @@ class Operation {
   void accept(const Planner::Outcome& outcome, const Construct& construct);
   void issue(const char* action);
   void announce(const Event& event);
-  void report_arrivals();
-  void report_departures();
+  void report(Event::Kind kind, const std::vector<Transfer>& changes);
+  void report_before_copies();
+  void report_after_copies();
   void launch_kernel(const Construct& construct, FerryLaunch launch);
   void submit();
   void find_late_uploads();

@@ -61,6 +61,12 @@ void Platform::shut_down(int number) {
   if (device != nullptr) device->drain();
 }
 
+void Platform::finish_program(const Program& program) {
+  if (selected_.load() == nullptr) return;
+  for (const std::atomic<Device*>& slot : devices_) {
+    if (Device* device = slot.load()) device->programs().finish(program);
+  }
+}
 void Platform::finish() {
   if (selected_.load() != nullptr) {
     for (const std::atomic<Device*>& slot : devices_) {

@@ -31,6 +31,8 @@ class Platform {
 
   /// Finishes the device's work and forgets all its data. No other thread may be using it.
   void shut_down(int number);
+  /// Runs its destructors on the devices that have loaded it.
+  void finish_program(const Program& program);
   /// Lets queued work finish and tells the observer. The devices stay usable.
   void finish();
 

@@ -8,11 +8,16 @@ void ProgramRegistry::add(const void* owner, std::shared_ptr<const Program> prog
   ++generation_;
 }
 
-void ProgramRegistry::remove(const void* owner) {
+std::shared_ptr<const Program> ProgramRegistry::remove(const void* owner) {
   const std::lock_guard lock(mutex_);
-  if (keep_all_) return;
-  std::erase_if(entries_, [owner](const auto& entry) { return entry.first == owner; });
+  const auto is_owned = [owner](const auto& entry) { return entry.first == owner; };
+  if (keep_all_) {
+    const auto found = std::ranges::find_if(entries_, is_owned);
+    return found == entries_.end() ? nullptr : found->second;
+  }
+  std::erase_if(entries_, is_owned);
   ++generation_;
+  return nullptr;
 }
 
 void ProgramRegistry::keep_all() {

@@ -65,7 +65,8 @@ class ProgramRegistry {
 
   /// `owner` is any address that identifies the program to `remove`.
   void add(const void* owner, std::shared_ptr<const Program> program);
-  void remove(const void* owner);
+  /// Returns the program if it stays because of `keep_all`.
+  std::shared_ptr<const Program> remove(const void* owner);
   /// From now on `remove` does nothing: the process is exiting, so no code will be unmapped, and
   /// destructors that are yet to run may launch kernels.
   void keep_all();

@@ -18,7 +18,10 @@ void ProgramSet::reconcile() {
 
   std::erase_if(entries_, [&](const std::unique_ptr<Entry>& entry) {
     if (std::ranges::find(programs, entry->program) != programs.end()) return false;
-    if (entry->loaded != nullptr) device_.drain();
+    if (entry->loaded != nullptr) {
+      device_.drain();
+      entry->loaded->finish();
+    }
     for (const auto& [key, kernel] : entry->kernels) kernels_.erase(key);
     return true;
   });
@@ -43,6 +46,12 @@ void ProgramSet::load(Entry& entry) {
   entry.loaded = std::move(loaded);
 }
 
+void ProgramSet::finish(const Program& program) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& entry : entries_) {
+    if (entry->program.get() == &program && entry->loaded != nullptr) entry->loaded->finish();
+  }
+}
 const Kernel* ProgramSet::find_kernel(const void* key) {
   const std::lock_guard lock(mutex_);
   if (const auto found = kernels_.find(key); found != kernels_.end()) return found->second;

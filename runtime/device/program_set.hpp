@@ -26,6 +26,8 @@ class ProgramSet {
 
   /// Null if no program has it. Throws if the one that has it cannot run on this device.
   const Kernel* find_kernel(const void* key);
+  /// Runs its destructors, if it is loaded. It stays so.
+  void finish(const Program& program);
 
  private:
   struct Entry {

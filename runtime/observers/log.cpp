@@ -35,6 +35,7 @@ std::string describe(const Event& event) {
     case Event::Kind::freed:
     case Event::Kind::mapped:
     case Event::Kind::unmapped:
+    case Event::Kind::attached:
     case Event::Kind::entry:
     case Event::Kind::exit:
       return {};

@@ -59,7 +59,7 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
 }
 @test "it defines every offload entry point of libomptarget" {
   local theirs
-  theirs=$(exports "$LLVM_LIB_DIR/libomptarget.so" | grep -E '^(__tgt|__kmpc|llvm_omp|omp_target)_')
+  theirs=$(exports "$LLVM_LIB_DIR/libomptarget.so" | grep -v '^_Z')
   run -0 comm -23 <(echo "$theirs") <(exports "$LIBRARY")
   [[ -z $output ]]
 }

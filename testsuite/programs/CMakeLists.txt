@@ -91,6 +91,7 @@ foreach(source IN ITEMS
     clang-async-copy-follows-its-dependences.c
     clang-get-mapped-ptr-fails-for-host.c
     clang-hold-dropped-by-delete.c
+    clang-interop-and-allocators.c
     clang-item-named-twice-loses-transfer.c
     clang-mapper-on-array-leaks-mapping.c
     clang-noncontiguous-update-wrong-elements.c
@@ -114,6 +115,7 @@ foreach(source IN ITEMS
     omp-struct-map-clobbers-attached-pointer.c
     omp-target-alloc-failure-aborts.c
     omp-threads-mapping-one-item-lose-updates.c
+    omp-threads-reduce-with-private-arrays.c
     omp-unmatched-pointer-becomes-null.c
     omp-use-device-ptr-nulls-device-address.c
     omp-values-keep-their-alignment.c
@@ -131,12 +133,12 @@ endforeach()
 add_program(omp-regions-know-their-device.c FLAVOURS gcc gcc14 gcc16 clang clang22
   ENVIRONMENT FERRY_HOST_DEVICES=2)
 # Its kernels run only while somebody waits for them.
-add_program(omp-nowait-overlaps-the-host.c FLAVOURS ${acc_flavours} NOT_ON_STANDIN)
+add_program(omp-nowait-overlaps-the-host.c NOT_ON_STANDIN)
 
 set(two_devices ENVIRONMENT FERRY_HOST_DEVICES=2 STANDIN_DEVICES=2)
 add_program(acc-two-devices.c NOT_ON_GPU ${two_devices})
 add_program(acc-runtime-routines.c LINKED NOT_ON_GPU ${two_devices})
-add_program(omp-nowait-among-host-tasks.c FLAVOURS ${acc_flavours} ${two_devices})
+add_program(omp-nowait-among-host-tasks.c ${two_devices})
 add_program(omp-additions-of-gcc-16.c FLAVOURS gcc16 ${two_devices})
 add_program(acc-fortran-routines.f90 LINKED)
 add_program(acc-profiling-events.c LINKED)
@@ -144,6 +146,11 @@ add_program(omp-unmapped-member-pointer.cpp FLAVOURS ${acc_flavours})
 add_program(acc-cuda-code-shares-a-queue.c FLAVOURS gcc-ptx)
 add_program(acc-cuda-code-owns-a-stream.c FLAVOURS gcc-ptx)
 add_program(acc-queues-run-beside-the-host.c FLAVOURS gcc gcc14 gcc16)
+add_program(omp-async-copies-are-tasks.c FLAVOURS gcc14 gcc16 ${clang_flavours})
+add_program(clang-device-constructors.cpp)
+add_program(clang-shared-memory.c FLAVOURS clang clang22)
+add_program("${PROJECT_SOURCE_DIR}/benchmarks/deep-copy-mapper.c" NAME omp-deep-copy-mapper
+  FLAVOURS ${clang_flavours})
 # It caps the address space, which does not bound a GPU's memory.
 foreach(model acc omp)
   add_program(alloc-failure.c NAME ${model}-alloc-failure NOT_ON_GPU ENVIRONMENT STANDIN_MEMORY_MIB=1024)
@@ -154,6 +161,9 @@ add_program(omp-nowait-chains.c ARGUMENTS team)
 # The command tests run these.
 add_program(acc-bad-input.c FLAVOURS gcc gcc-ptx NO_RUN)
 add_program(acc-reports.c FLAVOURS gcc LINKED NO_RUN)
+add_program(clang-operations-for-tools.c FLAVOURS clang NO_RUN)
+set(clang-plain_driver ${FERRY_TEST_CLANG})
+ferry_build_program(ompt-tool ompt-tool.c clang-plain omp -shared -fPIC )
 ferry_build_program(acc-tool acc-profiling-events.c gcc acc -DTOOL -shared -fPIC -Wl,--as-needed)
 add_program(clang-launch-shapes.c FLAVOURS clang clang-cuda12 clang-cuda13 NO_RUN)
 
@@ -162,14 +172,16 @@ foreach(model acc omp)
     ENVIRONMENT WORKLOADS_SHRINK=32)
 endforeach()
 
-foreach(flavour gcc gcc14 gcc16 clang)
+foreach(flavour gcc gcc14 gcc16 clang clang22)
   set(source omp-dlopen-image-not-loaded.c)
   ferry_build_program(omp-dlopen-library ${source} ${flavour} omp -DLIBRARY -shared -fPIC)
   add_program(${source} FLAVOURS ${flavour} ARGUMENTS "${program_dir}/omp-dlopen-library.${flavour}")
 endforeach()
 ferry_build_program(mixed-library mixed-library.f90 gcc acc -shared -fPIC)
-ferry_build_program(mixed-main mixed-main.c clang omp "${program_dir}/mixed-library.gcc")
-add_runs(mixed-main clang)
+foreach(flavour clang clang22)
+  ferry_build_program(mixed-main mixed-main.c ${flavour} omp "${program_dir}/mixed-library.gcc")
+  add_runs(mixed-main ${flavour})
+endforeach()
 
 find_library(FERRY_TEST_CUBLAS cublas HINTS ENV CUDA_HOME PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES lib64)
 set(cublas-ptx_missing ${gcc-ptx_missing})

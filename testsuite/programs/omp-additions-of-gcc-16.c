@@ -68,7 +68,9 @@ static void interop(int on_cuda) {
     omp_get_interop_int(stream, omp_ipr_targetsync, &result);
     want("result for the wrong type", result, omp_irc_type_ptr);
   } else {
-    CHECK(plain == omp_interop_none && !omp_get_interop_int(stream, omp_ipr_fr_id, &result));
+    CHECK(!omp_get_interop_int(stream, omp_ipr_fr_id, &result));
+    want("result without a foreign runtime", result, omp_irc_no_value);
+    CHECK(!omp_get_interop_int(omp_interop_none, omp_ipr_device_num, &result));
     want("result for no object", result, omp_irc_empty);
   }
   CHECK(omp_get_interop_rc_desc(stream, result) &&

@@ -1,5 +1,6 @@
 #include "testsuite/standin/conventions.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "testsuite/standin/machine.hpp"
@@ -51,6 +52,11 @@ void check_clang(const Launch& launch) {
                 read<std::uint64_t>(environment, 16) == 1'000'000'000 &&
                 read<std::uint64_t>(environment, 40) == std::uint64_t{132} * 64,
             "the device environment has not been set");
+    if (const auto count = read<std::uint64_t>(environment, 32)) {
+      const auto* table = static_cast<const std::array<std::uint64_t, 2>*>(
+          machine().device_memory(read<std::uint64_t>(environment, 24), 16 * count));
+      require(std::is_sorted(table, table + count), "the indirect functions are out of order");
+    }
   }
   const auto found = globals.find(launch.kernel->name + "_kernel_environment");
   if (found == globals.end()) return;
@@ -62,9 +68,29 @@ void check_clang(const Launch& launch) {
                                                    read<std::uint32_t>(environment, 24));
 }
 
+void check_structors(const Launch& launch) {
+  const std::string prefix =
+      "__" + launch.kernel->name.substr(launch.kernel->name.rfind('$') + 1) + "_array_";
+  const auto& globals = launch.kernel->module->globals;
+  const auto begin = read<std::uint64_t>(globals.at(prefix + "start").memory, 0);
+  const auto end = read<std::uint64_t>(globals.at(prefix + "end").memory, 0);
+  const auto count = std::ranges::count_if(
+      globals, [&](const auto& entry) { return entry.first.starts_with(prefix + "object_"); });
+  require(launch.grid[0] == 1 && launch.block[0] == 1,
+          "constructors and destructors run on one thread");
+  require(end - begin == 8 * static_cast<std::uint64_t>(count),
+          "the array lacks constructors or destructors");
+  machine().device_memory(begin, end - begin);
+}
+
 }  // namespace
 
+bool runs_structors(const Launch& launch) {
+  return launch.kernel->name.starts_with("nvptx$device$");
+}
+
 void check_conventions(const Launch& launch) {
+  if (runs_structors(launch)) return check_structors(launch);
   require(!launch.parameters.empty(), "the kernel has no parameter");
   if (launch.kernel->module->is_ptx) return check_gcc(launch);
   check_clang(launch);

@@ -21,4 +21,6 @@ struct Launch {
 /// real kernel would, so that a launch that reuses it without setting it up is caught.
 void check_conventions(const Launch& launch);
 
+/// Such a kernel has no twin: the loader runs the host image's constructors and destructors.
+bool runs_structors(const Launch& launch);
 }  // namespace standin

@@ -164,7 +164,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
               std::max(grid_y, grid_z) <= 0xffff,
           "the grid is out of range");
   require(shared_bytes <= 48U << 10U, "the kernel has not been allowed that much shared memory");
-  if (parameters == nullptr && extra == nullptr) violation("the kernel's parameters are missing");
+  if (function->parameter_count > 0 && parameters == nullptr && extra == nullptr)
+    violation("the kernel's parameters are missing");
   require(parameters == nullptr || extra == nullptr, "parameters come as a list or as a buffer");
 
   Launch launch{function,
@@ -183,7 +184,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                       ContextStack::push(module.context);
                       check_conventions(launch);
                       ContextStack::pop();
-                      run_twin(*launch.kernel, launch.parameters);
+                      if (!runs_structors(launch)) run_twin(*launch.kernel, launch.parameters);
                       --module.queued_launches;
                     }});
   return CUDA_SUCCESS;

@@ -15,5 +15,12 @@ if(FERRY_LLVM_INCLUDE_DIR)
   target_link_libraries(unit_tests PRIVATE llvm_layout_test)
 endif()
 
+find_path(FERRY_LLVM22_INCLUDE_DIR llvm/Frontend/Offloading/Utility.h PATHS /usr/lib/llvm-22/include
+  NO_DEFAULT_PATH)
+if(FERRY_LLVM22_INCLUDE_DIR)
+  add_library(llvm22_layout_test OBJECT llvm22_layout_test.cpp)
+  target_include_directories(llvm22_layout_test SYSTEM PRIVATE "${FERRY_LLVM22_INCLUDE_DIR}")
+  target_link_libraries(llvm22_layout_test PRIVATE ferry_options)
+endif()
 ferry_test(unit COMMAND unit_tests "~[property]")
 ferry_test(property COMMAND unit_tests "[property]")

@@ -23,6 +23,7 @@ TEST_CASE("map bits and execution modes are LLVM's") {
                                      {bit::literal, OMP_MAP_LITERAL},
                                      {bit::implicit, OMP_MAP_IMPLICIT},
                                      {bit::present, OMP_MAP_PRESENT},
+                                     {bit::close, OMP_MAP_CLOSE},
                                      {bit::hold, OMP_MAP_OMPX_HOLD},
                                      {bit::non_contiguous, OMP_MAP_NON_CONTIG},
                                      {~std::uint64_t{0} << bit::parent_shift, OMP_MAP_MEMBER_OF}}) {

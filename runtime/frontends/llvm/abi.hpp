@@ -30,6 +30,7 @@ struct LongEntry {
 };
 
 namespace entry_flag {
+
 inline constexpr std::uint32_t indirect = 0x08;
 inline constexpr std::uint32_t requirements = 0x10;
 inline constexpr std::uint32_t indirect_vtable = 0x20;
@@ -60,6 +61,7 @@ inline constexpr std::uint64_t hand_back = 0x40;
 inline constexpr std::uint64_t is_private = 0x80;
 inline constexpr std::uint64_t literal = 0x100;
 inline constexpr std::uint64_t implicit = 0x200;
+inline constexpr std::uint64_t close = 0x400;
 inline constexpr std::uint64_t present = 0x1000;
 inline constexpr std::uint64_t hold = 0x2000;
 inline constexpr std::uint64_t attach = 0x4000;

@@ -63,19 +63,22 @@ std::uint32_t Decoder::add_mapping(const Entry& entry, std::uint32_t alignment) 
   const bool updates = directive_ == Directive::update;
   // Programs release a whole struct or array of which only a part is mapped.
   const bool only_releases = directive_ == Directive::end && !entry.has(map_bit::from);
-  return construct_.add(
-      Item{.range = entry.range,
-           .alignment = alignment,
-           .copy = copy_of(entry.has(map_bit::to), entry.has(map_bit::from)),
-           .if_absent = entry.has(map_bit::present) ? IfAbsent::fail : IfAbsent::create,
-           .counter = updates                    ? Counter::none
-                      : entry.has(map_bit::hold) ? Counter::structured
-                                                 : Counter::dynamic,
-           .always = entry.has(map_bit::always),
-           .implicit = entry.has(map_bit::implicit) || only_releases,
-           .finalize = entry.has(map_bit::remove)});
+  return construct_.add(Item{.range = entry.range,
+                             .alignment = alignment,
+                             .copy = copy_of(entry.has(map_bit::to), entry.has(map_bit::from)),
+                             .if_absent = if_absent(entry),
+                             .counter = updates                    ? Counter::none
+                                        : entry.has(map_bit::hold) ? Counter::structured
+                                                                   : Counter::dynamic,
+                             .always = entry.has(map_bit::always),
+                             .implicit = entry.has(map_bit::implicit) || only_releases,
+                             .finalize = entry.has(map_bit::remove)});
 }
 
+IfAbsent Decoder::if_absent(const Entry& entry) const {
+  if (memory_ == Memory::shared && !entry.has(map_bit::close)) return IfAbsent::skip;
+  return entry.has(map_bit::present) ? IfAbsent::fail : IfAbsent::create;
+}
 /// Pointers stay attached for as long as they are mapped, so only an entry has links.
 void Decoder::add_link(const Entry& entry) {
   if (directive_ == Directive::end || directive_ == Directive::update || entry.base == 0) return;

@@ -12,6 +12,8 @@
 namespace ferry::clang {
 
 enum class Directive : std::uint8_t { compute, begin, end, update };
+/// With `requires unified_shared_memory`, only `close` data gets a copy.
+enum class Memory : std::uint8_t { separate, shared };
 
 class Decoder {
  public:
@@ -23,8 +25,8 @@ class Decoder {
     [[nodiscard]] bool has(std::uint64_t bit) const { return (type & bit) != 0; }
   };
 
-  Decoder(Directive directive, Construct& construct)
-      : directive_(directive), construct_(construct) {}
+  Decoder(Directive directive, Memory memory, Construct& construct)
+      : directive_(directive), memory_(memory), construct_(construct) {}
 
   /// Appends the kernel's parameters to those that the construct has.
   void decode(const MapArrays& maps);
@@ -39,10 +41,12 @@ class Decoder {
  private:
   std::uint32_t add_mapping(const Entry& entry, std::uint32_t alignment);
   void add_link(const Entry& entry);
+  [[nodiscard]] IfAbsent if_absent(const Entry& entry) const;
   void add_rows(const Entry& entry);
   Argument argument_for(const Entry& entry, std::uint32_t item);
 
   Directive directive_;
+  Memory memory_;
   Construct& construct_;
   std::size_t components_ = 0;
   /// Entry and argument.

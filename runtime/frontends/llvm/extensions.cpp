@@ -1,6 +1,8 @@
 // The rest of libomptarget's C exports. A call that reached the real library would crash in it,
 // since that has seen no registration.
 #include <cstdlib>
+#include <map>
+#include <mutex>
 
 #include "runtime/base/error.hpp"
 #include "runtime/frontends/common/runtime.hpp"
@@ -11,12 +13,45 @@ using namespace ferry;  // NOLINT(google-build-using-namespace): the entry point
 
 namespace {
 
-/// Memory that both the host and the device can use.
+/// The device and size of each block that `allocate_visible` has pinned.
+struct Pinned {
+  std::mutex mutex;
+  std::map<void*, std::pair<int, std::size_t>> blocks;
+};
+
+Pinned& pinned() {
+  static auto* const instance = new Pinned;
+  return *instance;
+}
+
+/// Memory that both the host and the device can use. A GPU reaches it over the bus.
 void* allocate_visible(const char* call, std::size_t bytes, int number) {
-  const bool plain_memory_will_do = fatal_on_error(
-      call, [&] { return omp::is_initial(number) || platform().info(number).runs_host_code != 0; });
-  if (!plain_memory_will_do) unsupported(call, "pinned or managed allocators on a GPU");
-  return std::malloc(bytes);
+  return fatal_on_error(call, [&]() -> void* {
+    if (!omp::is_device(number) || platform().info(number).runs_host_code != 0)
+      return std::malloc(bytes);
+    const Backend& backend = device(number).backend();
+    void* memory = nullptr;
+    if (bytes == 0 ||
+        !backend.succeeded(backend.table().allocate_staging(backend.handle(), bytes, &memory),
+                           FERRY_OUT_OF_MEMORY, "pin memory"))
+      return nullptr;
+    const std::lock_guard lock(pinned().mutex);
+    pinned().blocks[memory] = {number, bytes};
+    return memory;
+  });
+}
+
+void free_visible(const char* call, void* memory) {
+  fatal_on_error(call, [&] {
+    std::unique_lock lock(pinned().mutex);
+    const auto block = pinned().blocks.extract(memory);
+    lock.unlock();
+    if (block.empty()) return std::free(memory);
+    const auto [number, bytes] = block.mapped();
+    const Backend& backend = device(number).backend();
+    backend.check(backend.table().release_staging(backend.handle(), memory, bytes),
+                  "free pinned memory");
+  });
 }
 
 }  // namespace
@@ -40,8 +75,12 @@ void* llvm_omp_target_alloc_host(std::size_t bytes, int number) noexcept {
 void* llvm_omp_target_alloc_shared(std::size_t bytes, int number) noexcept {
   return allocate_visible(__func__, bytes, number);
 }
-void llvm_omp_target_free_host(void* memory, int /*number*/) noexcept { std::free(memory); }
-void llvm_omp_target_free_shared(void* memory, int /*number*/) noexcept { std::free(memory); }
+void llvm_omp_target_free_host(void* memory, int /*number*/) noexcept {
+  free_visible(__func__, memory);
+}
+void llvm_omp_target_free_shared(void* memory, int /*number*/) noexcept {
+  free_visible(__func__, memory);
+}
 /// Only GPU code has dynamic shared memory.
 void* llvm_omp_target_dynamic_shared_alloc() noexcept { return nullptr; }
 
@@ -57,11 +96,18 @@ void __tgt_init_all_rtls() noexcept {}
 void __tgt_register_requires(std::int64_t /*flags*/) noexcept {}
 void __tgt_set_info_flag(std::uint32_t /*flags*/) noexcept {}
 void __tgt_target_nowait_query(void** /*handle*/) noexcept {}
+void __tgt_target_sync() noexcept {}
 
-FERRY_UNSUPPORTED(__tgt_interop_init, "the interop construct")
-FERRY_UNSUPPORTED(__tgt_interop_use, "the interop construct")
-FERRY_UNSUPPORTED(__tgt_interop_destroy, "the interop construct")
-FERRY_UNSUPPORTED(__tgt_interop_get, "the interop construct")
+// Clang 22 emits none of these for OpenMP.
+FERRY_UNSUPPORTED(__tgt_interop_get, "this form of the interop construct")
+FERRY_UNSUPPORTED(__tgt_interop_use60, "this form of the interop construct")
+FERRY_UNSUPPORTED(__tgt_interop_release, "this form of the interop construct")
+FERRY_UNSUPPORTED(ompx_interop_add_completion_callback, "callbacks on interop objects")
+FERRY_UNSUPPORTED(llvmLaunchKernel, "CUDA programs built with -foffload-via-llvm")
+FERRY_UNSUPPORTED(__llvmPushCallConfiguration, "CUDA programs built with -foffload-via-llvm")
+FERRY_UNSUPPORTED(__llvmPopCallConfiguration, "CUDA programs built with -foffload-via-llvm")
+FERRY_UNSUPPORTED(ompt_libomptarget_connect, "libomptarget's plugins")
+
 FERRY_UNSUPPORTED(__tgt_activate_record_replay, "recording and replaying kernels")
 FERRY_UNSUPPORTED(__tgt_target_kernel_replay, "recording and replaying kernels")
 FERRY_UNSUPPORTED(__tgt_print_device_info, "this listing; use `ferry info`")

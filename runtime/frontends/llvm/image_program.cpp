@@ -7,32 +7,13 @@
 #include "runtime/base/elf_view.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/device/device.hpp"
+#include "runtime/frontends/llvm/entries.hpp"
+#include "runtime/frontends/llvm/gpu_image.hpp"
+#include "runtime/frontends/openmp/context.hpp"
+#include "runtime/frontends/openmp/ompt.hpp"
 
 namespace ferry::clang {
 namespace {
-
-constexpr std::uint16_t openmp_language = 1;
-constexpr std::uint64_t requires_unified_memory = 8;
-
-/// A zero first word alone proves nothing: Clang 19's `requires` entry has a null address.
-bool has_long_entries(std::span<const std::byte> table) {
-  if (table.size() % sizeof(LongEntry) != 0) return false;
-  return std::ranges::all_of(ElfView::entries<LongEntry>(table), [](const LongEntry& entry) {
-    return entry.zero == 0 && entry.version == 1 && entry.language < 16;
-  });
-}
-
-std::vector<ShortEntry> openmp_entries(const Descriptor& descriptor) {
-  const std::span table(descriptor.entries_begin, descriptor.entries_end);
-  if (!has_long_entries(table)) return ElfView::entries<ShortEntry>(table);
-  std::vector<ShortEntry> entries;
-  for (const LongEntry& entry : ElfView::entries<LongEntry>(table)) {
-    if (entry.language != openmp_language) continue;
-    entries.push_back({entry.address, entry.name, entry.size, entry.flags,
-                       static_cast<std::uint32_t>(entry.data)});
-  }
-  return entries;
-}
 
 class ImageProgram final : public Program {
  public:
@@ -41,16 +22,12 @@ class ImageProgram final : public Program {
          std::span(descriptor.images, static_cast<std::size_t>(descriptor.image_count))) {
       images_.push_back({image.begin, static_cast<std::size_t>(image.end - image.begin)});
     }
-    for (const ShortEntry& entry : openmp_entries(descriptor)) {
-      if ((entry.flags & entry_flag::requirements) != 0) {
-        needs_unified_memory_ |= (entry.data & requires_unified_memory) != 0;
-      } else if ((entry.flags & (entry_flag::indirect | entry_flag::indirect_vtable)) != 0) {
-        has_indirect_functions_ = true;
-      } else if (entry.size == 0) {
-        kernel_names_.emplace(entry.address, entry.name);
-      } else {
-        globals_.push_back(entry);
-      }
+    for (const ShortEntry& entry :
+         openmp_entries({descriptor.entries_begin, descriptor.entries_end})) {
+      if (requires_shared_memory(entry)) omp::require_shared_memory();
+      if (kind_of(entry) == EntryKind::kernel) kernel_names_.emplace(entry.address, entry.name);
+      if (kind_of(entry) == EntryKind::global) globals_.push_back(entry);
+      if (kind_of(entry) == EntryKind::indirect_function) indirect_.push_back(entry);
     }
   }
 
@@ -75,19 +52,31 @@ class ImageProgram final : public Program {
   }
 
   void load(LoadedProgram& target) const override {
-    if (needs_unified_memory_) {
-      throw Error("the program requires unified shared memory, which Ferry's devices do not have");
-    }
     const Backend& backend = target.device().backend();
+    if (omp::shares_memory() && backend.info().reaches_host_memory == 0) {
+      throw Error(
+          "the program requires unified shared memory, but {} cannot reach the host's memory",
+          backend.label());
+    }
     const FerryBytes& image = *std::ranges::find_if(images_, [&](const FerryBytes& candidate) {
       return !backend.plugin().reject(backend.ordinal(), source(candidate));
     });
     target.load_image(source(image));
-    if (backend.info().runs_host_code == 0) prepare_gpu_image(target, view(image));
+    const bool on_gpu = backend.info().runs_host_code == 0;
+    if (on_gpu) prepare_gpu_image(target, view(image), indirect_);
     for (const ShortEntry& global : globals_) {
-      target.make_present(HostRange::of(global.address, global.size),
-                          target.global(global.name).begin);
+      const HostRange variable = HostRange::of(global.address, global.size);
+      // With shared memory, each is a pointer to the host's variable.
+      if (omp::shares_memory()) target.set_global(global.name, variable);
+      target.make_present(variable, target.global(global.name).begin);
     }
+    // The dynamic loader runs a host image's constructors and destructors.
+    if (on_gpu) {
+      Structors(view(image), "init").run(target);
+      target.at_finish(
+          [destructors = Structors(view(image), "fini"), &target] { destructors.run(target); });
+    }
+    ompt::report_image(target.device(), image);
   }
 
   [[nodiscard]] Kernel make_kernel(LoadedProgram& target, const void* key) const override {
@@ -107,39 +96,10 @@ class ImageProgram final : public Program {
     return ElfView({static_cast<const std::byte*>(image.data), image.size});
   }
 
-  void prepare_gpu_image(LoadedProgram& target, const ElfView& file) const {
-    if (has_indirect_functions_) {
-      throw Error("Ferry does not support `declare target indirect` on a GPU");
-    }
-    for (const ElfView::Symbol& symbol : file.symbols(SHT_SYMTAB)) {
-      if (symbol.name.starts_with("__init_array_object_") || symbol.name == "__llvm_rpc_client") {
-        throw Error(
-            "the program has device constructors or uses the GPU C library ({}), which "
-            "Ferry does not support on a GPU",
-            in_quotes(symbol.name));
-      }
-    }
-    const Device& device = target.device();
-    const FerryDeviceInfo& info = device.info();
-    const DeviceEnvironment environment{
-        .debug_kind = 0,
-        .device_count = static_cast<std::uint32_t>(device.count()),
-        .device_number = static_cast<std::uint32_t>(device.number()),
-        .shared_bytes = 0,
-        .clock_frequency = 1'000'000'000,
-        .indirect_table = 0,
-        .indirect_count = 0,
-        .hardware_parallelism =
-            std::uint64_t{info.multiprocessors} * (info.multiprocessor_threads / info.warp_size)};
-    target.set_global("__omp_rtl_device_environment",
-                      HostRange::of(&environment, sizeof environment));
-  }
-
   std::vector<FerryBytes> images_;
   std::unordered_map<const void*, const char*> kernel_names_;
   std::vector<ShortEntry> globals_;
-  bool needs_unified_memory_ = false;
-  bool has_indirect_functions_ = false;
+  std::vector<ShortEntry> indirect_;
 };
 
 }  // namespace

@@ -1,11 +1,16 @@
 // The calls that Clang emits for OpenMP's device constructs. A `nowait` one arrives from a task
 // that libomp has already ordered, so it is carried out like any other.
+#include <cstdlib>
+
 #include "runtime/base/error.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/llvm/decoder.hpp"
+#include "runtime/frontends/llvm/helper_task.hpp"
 #include "runtime/frontends/llvm/image_program.hpp"
 #include "runtime/frontends/llvm/launch_shape.hpp"
 #include "runtime/frontends/openmp/context.hpp"
+#include "runtime/frontends/openmp/interop.hpp"
+#include "runtime/frontends/openmp/ompt.hpp"
 
 using namespace ferry;         // NOLINT(google-build-using-namespace): the entry points are global.
 using namespace ferry::clang;  // NOLINT(google-build-using-namespace)
@@ -22,6 +27,7 @@ Device* device_for(std::int64_t number) {
   return omp::device_for_construct(static_cast<int>(number));
 }
 
+Memory memory_model() { return omp::shares_memory() ? Memory::shared : Memory::separate; }
 /// Every kernel's first parameter. A teams reduction needs {0, 0, buffer}, for this launch alone.
 Argument launch_environment(const KernelEnvironment& environment, Construct& construct) {
   if (environment.reduction_data_bytes <= 0 || environment.reduction_buffer_length <= 0) {
@@ -33,7 +39,7 @@ Argument launch_environment(const KernelEnvironment& environment, Construct& con
   return Argument::table(counters, 2);
 }
 
-void launch(Device& device, const void* key, const KernelArguments& arguments) {
+void launch(Device& device, const void* key, const KernelArguments& arguments, const void* caller) {
   if (arguments.version != kernel_arguments_version) {
     throw Error(
         "the program passes kernel arguments of version {}; Ferry knows {}, from Clang 19 to 22",
@@ -44,9 +50,12 @@ void launch(Device& device, const void* key, const KernelArguments& arguments) {
     throw Error("no loaded image has this region; was the program linked with its offload flags?");
   }
   const auto& environment = std::any_cast<const KernelEnvironment&>(kernel->convention);
+  // No `teams` construct, which arrives as -1, means one team.
+  const ompt::Call call(ompt::Region::target, device, caller,
+                        static_cast<unsigned>(std::abs(arguments.teams[0])));
   LocalConstruct construct(arguments.count);
   construct->pass(launch_environment(environment, *construct));
-  Decoder(Directive::compute, *construct).decode(arguments.maps());
+  Decoder(Directive::compute, memory_model(), *construct).decode(arguments.maps());
 
   FerryLaunch launch{};
   launch.kernel = kernel->handle;
@@ -61,13 +70,18 @@ void launch(Device& device, const void* key, const KernelArguments& arguments) {
   device.run(*construct, launch, kernel->name, QueueChoice::blocking());
 }
 
+ompt::Region region_of(Directive directive) {
+  if (directive == Directive::update) return ompt::Region::update;
+  return directive == Directive::begin ? ompt::Region::enter_data : ompt::Region::exit_data;
+}
 void move_data(const char* description, Directive directive, std::int64_t number,
-               const MapArrays& maps) {
+               const MapArrays& maps, const void* caller) {
   fatal_on_error(description, [&] {
     Device* device = device_for(number);
     if (device == nullptr) return;
+    const ompt::Call call(region_of(directive), *device, caller);
     LocalConstruct construct(maps.count);
-    Decoder decoder(directive, *construct);
+    Decoder decoder(directive, memory_model(), *construct);
     decoder.decode(maps);
     if (directive == Directive::end) return device->exit(*construct, QueueChoice::blocking());
     if (directive == Directive::update) return device->update(*construct, QueueChoice::blocking());
@@ -79,12 +93,12 @@ void move_data(const char* description, Directive directive, std::int64_t number
 }  // namespace
 
 // The nowait forms have further parameters, for dependences that libomp has seen to.
-#define FERRY_DATA_DIRECTIVE(entry_point, description, directive)                              \
-  void entry_point(const void* /*location*/, std::int64_t number, std::uint32_t count,         \
-                   void** bases, void** begins, const std::uint64_t* sizes,                    \
-                   const std::uint64_t* types, void** names, const Mapper* mappers) noexcept { \
-    move_data(description, directive, number,                                                  \
-              {count, bases, begins, sizes, types, names, mappers});                           \
+#define FERRY_DATA_DIRECTIVE(entry_point, description, directive)                                 \
+  void entry_point(const void* /*location*/, std::int64_t number, std::uint32_t count,            \
+                   void** bases, void** begins, const std::uint64_t* sizes,                       \
+                   const std::uint64_t* types, void** names, const Mapper* mappers) noexcept {    \
+    move_data(description, directive, number,                                                     \
+              {count, bases, begins, sizes, types, names, mappers}, __builtin_return_address(0)); \
   }
 
 extern "C" {
@@ -100,10 +114,11 @@ FERRY_DATA_DIRECTIVE(__tgt_target_data_update_nowait_mapper, "omp target update"
 int __tgt_target_kernel(const void* /*location*/, std::int64_t number, std::int32_t /*teams*/,
                         std::int32_t /*threads*/, const void* key,
                         const KernelArguments* arguments) noexcept {
+  const void* caller = __builtin_return_address(0);
   return fatal_on_error("omp target", [&] {
     Device* device = device_for(number);
     if (device == nullptr) return run_on_host;
-    launch(*device, key, *arguments);
+    launch(*device, key, *arguments, caller);
     return launched;
   });
 }
@@ -114,12 +129,41 @@ int __tgt_target_kernel_nowait(const void* location, std::int64_t number, std::i
   return __tgt_target_kernel(location, number, teams, threads, key, arguments);
 }
 
+// These three finish before they return, with or without `nowait`.
+void __tgt_interop_init(void* location, int thread, omp::Interop** interop, int type, int number,
+                        int count, void* dependences) noexcept {
+  fatal_on_error("omp interop", [&] {
+    constexpr int type_targetsync = 2;
+    wait_for_tasks(location, thread, count, dependences);
+    *interop = omp::make_interop(device_for(number), type == type_targetsync, {});
+  });
+}
+
+void __tgt_interop_use(void* location, int thread, omp::Interop** interop, int /*number*/,
+                       int count, void* dependences) noexcept {
+  fatal_on_error("omp interop", [&] {
+    wait_for_tasks(location, thread, count, dependences);
+    omp::use_interop(*interop);
+  });
+}
+
+void __tgt_interop_destroy(void* location, int thread, omp::Interop** interop, int /*number*/,
+                           int count, void* dependences) noexcept {
+  fatal_on_error("omp interop", [&] {
+    wait_for_tasks(location, thread, count, dependences);
+    omp::destroy_interop(*interop);
+  });
+}
 void __tgt_register_lib(const Descriptor* descriptor) noexcept {
   fatal_on_error(__func__, [&] { registry().add(descriptor, make_program(*descriptor)); });
 }
 
 void __tgt_unregister_lib(const Descriptor* descriptor) noexcept {
-  fatal_on_error(__func__, [&] { registry().remove(descriptor); });
+  fatal_on_error(__func__, [&] {
+    // While the process exits, no device will catch up and run the destructors.
+    if (const auto kept = registry().remove(descriptor); kept != nullptr && !is_dying())
+      platform().finish_program(*kept);
+  });
 }
 
 std::int64_t __tgt_mapper_num_components(void* handle) noexcept {

@@ -1,5 +1,7 @@
 #include "runtime/frontends/openmp/context.hpp"
 
+#include <atomic>
+
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/openmp/host_runtime.hpp"
 
@@ -10,6 +12,7 @@ namespace {
 // device, so a region sets that to this plus its device's number.
 constexpr int region_mark = 0x7f000000;
 
+std::atomic<bool> shared_memory_required;
 int visible_default(int stored) {
   if (stored >= region_mark) return stored - region_mark;
   // libgomp 13 and later start with that if offloading is mandatory and they know no device.
@@ -30,6 +33,8 @@ Device& device_at(int number) { return device(resolved(number)); }
 
 int default_device() { return visible_default(host_default_device()); }
 
+bool shares_memory() { return shared_memory_required.load(); }
+void require_shared_memory() { shared_memory_required.store(true); }
 int resolved(int number) { return number == default_device_alias ? default_device() : number; }
 Device* device_for_construct(std::optional<int> number) {
   if (device_count() == 0) return nullptr;

@@ -18,6 +18,9 @@ int device_count();
 bool is_initial(int number);
 bool is_device(int number);
 int default_device();
+/// Set once a program with `requires unified_shared_memory` is registered.
+bool shares_memory();
+void require_shared_memory();
 /// For routines, which take omp_default_device in place of a number.
 int resolved(int number);
 /// Throws if there is no such device.

@@ -12,13 +12,13 @@
 namespace ferry::omp {
 
 /// The values of omp_interop_fr_t.
-enum class Runtime : std::uint8_t { cuda = 1, cuda_driver = 2 };
+enum class Runtime : std::uint8_t { none = 0, cuda = 1, cuda_driver = 2 };
 
 struct Interop {
   int device_number;
-  Runtime runtime;
-  int cuda_device;
-  void* context;
+  Runtime runtime = Runtime::none;
+  int cuda_device = 0;
+  void* context = nullptr;
   /// The queue's number means nothing if the stream is null.
   void* stream = nullptr;
   int queue = 0;
@@ -43,6 +43,7 @@ constexpr std::array property_names{"fr_id",       "fr_name",        "vendor",
                                     "vendor_name", "device_num",     "platform",
                                     "device",      "device_context", "targetsync"};
 
+constexpr int device_number_property = -5;
 bool is_property(int property) {
   return property < 0 && property >= -static_cast<int>(property_names.size());
 }
@@ -64,6 +65,9 @@ Value value_of(const Interop* interop, int property) {
   constexpr int vendor_nvidia = 11;
   if (!is_property(property)) return {out_of_range, 0, nullptr};
   if (interop == nullptr) return {empty, 0, nullptr};
+  if (interop->runtime == Runtime::none) {
+    return property == device_number_property ? of_int(interop->device_number) : Value{no_value};
+  }
   const bool driver = interop->runtime == Runtime::cuda_driver;
   const std::array<Value, property_names.size()> values{
       of_int(static_cast<int>(interop->runtime), "omp_interop_fr_t"),
@@ -113,7 +117,8 @@ QueueNumbers& queue_numbers() {
 }  // namespace
 
 Interop* make_interop(Device* device, bool has_stream, const std::vector<int>& preferred) {
-  if (device == nullptr || device->backend().plugin().name != "cuda") return nullptr;
+  if (device == nullptr) return nullptr;
+  if (device->backend().plugin().name != "cuda") return new Interop{device->number()};
   const Backend& backend = device->backend();
   constexpr std::array known{static_cast<int>(Runtime::cuda),
                              static_cast<int>(Runtime::cuda_driver)};

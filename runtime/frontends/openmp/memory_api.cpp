@@ -12,7 +12,7 @@
 #include "runtime/base/error.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/openmp/context.hpp"
-#include "runtime/frontends/openmp/host_runtime.hpp"
+#include "runtime/frontends/openmp/ompt.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 
@@ -28,11 +28,15 @@ struct Place {
       : device(omp::is_initial(number) ? nullptr : &omp::device_at(number)),
         address(host_address(base) + offset) {}
 
+  [[nodiscard]] ompt::Place traced() const {
+    return {address, device == nullptr ? omp::device_count() : device->number()};
+  }
+
   Device* device;
   std::uint64_t address;
 };
 
-void copy_bytes(Place to, Place from, std::size_t bytes) {
+void move_bytes(Place to, Place from, std::size_t bytes) {
   const QueueChoice queue = QueueChoice::blocking();
   if (to.device == nullptr && from.device == nullptr) {
     std::memmove(to_pointer(to.address), to_pointer(from.address), bytes);
@@ -48,6 +52,27 @@ void copy_bytes(Place to, Place from, std::size_t bytes) {
   }
 }
 
+void copy_bytes(Place to, Place from, std::size_t bytes, const void* caller) {
+  if (to.device == nullptr && from.device == nullptr) return move_bytes(to, from, bytes);
+  ompt::DataOperation operation{
+      from.device == nullptr ? ompt::Action::to_device : ompt::Action::from_device, from.traced(),
+      to.traced(), bytes};
+  ompt::Call(caller).perform(operation, [&] { move_bytes(to, from, bytes); });
+}
+
+/// For associating and disassociating, which give EINVAL if the device objects.
+template <class Step>
+int change_association(ompt::Action action, const void* data, DeviceRange memory, int number,
+                       const void* caller, Step step) {
+  ompt::DataOperation operation{action,
+                                {host_address(data), omp::device_count()},
+                                {bits(memory.begin), omp::resolved(number)},
+                                memory.size};
+  int result = 0;
+  ompt::Call(caller).perform(operation,
+                             [&] { result = step(omp::device_at(number)) ? EINVAL : 0; });
+  return result;
+}
 /// One side of a rectangular copy.
 struct Array {
   const std::size_t* offsets;
@@ -80,29 +105,33 @@ bool next_row(std::span<std::size_t> index, std::span<const std::size_t> volume)
   return false;
 }
 
-/// The asynchronous routines finish before they return. Waiting for all child tasks covers the
-/// dependences, whichever runtime's objects they are.
-void wait_for_dependences(const char* call, int count) {
-  if (count > 0) fatal_on_error(call, [] { omp::host_function<void()>("GOMP_taskwait")(); });
-}
-
 }  // namespace
 
 extern "C" {
 
 void* omp_target_alloc(std::size_t bytes, int number) noexcept {
+  const void* caller = __builtin_return_address(0);
   return fatal_on_error(__func__, [&]() -> void* {
     if (bytes == 0 || !is_valid(number)) return nullptr;
     if (omp::is_initial(number)) return std::malloc(bytes);
-    return to_pointer(omp::device_at(number).allocate(bytes).value_or(DeviceAddress::null));
+    Device& device = omp::device_at(number);
+    ompt::DataOperation operation{
+        ompt::Action::allocate, {0, omp::device_count()}, {0, device.number()}, bytes};
+    ompt::Call(caller).perform(operation, [&] {
+      operation.target.address = bits(device.allocate(bytes).value_or(DeviceAddress::null));
+    });
+    return to_pointer(operation.target.address);
   });
 }
 
 void omp_target_free(void* memory, int number) noexcept {
+  const void* caller = __builtin_return_address(0);
   fatal_on_error(__func__, [&] {
     if (memory == nullptr) return;
     if (omp::is_initial(number)) return std::free(memory);
-    omp::device_at(number).free(device_address(memory));
+    Device& device = omp::device_at(number);
+    ompt::DataOperation operation{ompt::Action::free, {host_address(memory), device.number()}};
+    ompt::Call(caller).perform(operation, [&] { device.free(device_address(memory)); });
   });
 }
 
@@ -122,34 +151,44 @@ int omp_target_is_present(const void* data, int number) noexcept {
 }
 
 int omp_target_is_accessible(const void* /*data*/, std::size_t /*bytes*/, int number) noexcept {
-  return fatal_on_error(__func__, [&] { return omp::is_initial(number) ? 1 : 0; });
+  return fatal_on_error(__func__, [&] {
+    return omp::is_initial(number) || (omp::is_device(number) && omp::shares_memory()) ? 1 : 0;
+  });
 }
 
 int omp_target_associate_ptr(const void* data, const void* memory, std::size_t bytes,
                              std::size_t offset, int number) noexcept {
+  const void* caller = __builtin_return_address(0);
   return fatal_on_error(__func__, [&] {
     if (!omp::is_device(number) || memory == nullptr) return EINVAL;
-    const auto objection = omp::device_at(number).associate(
-        HostRange::of(data, bytes), device_address(memory) + offset, Device::Aliasing::allowed);
-    return objection ? EINVAL : 0;
+    const DeviceAddress address = device_address(memory) + offset;
+    return change_association(
+        ompt::Action::associate, data, {address, bytes}, number, caller, [&](Device& device) {
+          return device.associate(HostRange::of(data, bytes), address, Device::Aliasing::allowed);
+        });
   });
 }
 
 int omp_target_disassociate_ptr(const void* data, int number) noexcept {
+  const void* caller = __builtin_return_address(0);
   return fatal_on_error(__func__, [&] {
-    return !omp::is_device(number) || omp::device_at(number).disassociate(host_address(data))
-               ? EINVAL
-               : 0;
+    if (!omp::is_device(number)) return EINVAL;
+    const DeviceAddress address =
+        omp::device_at(number).find(HostRange::of(data, 0)).value_or(DeviceAddress::null);
+    return change_association(
+        ompt::Action::disassociate, data, {address}, number, caller,
+        [&](Device& device) { return device.disassociate(host_address(data)); });
   });
 }
 
 int omp_target_memcpy(void* to, const void* from, std::size_t bytes, std::size_t to_offset,
                       std::size_t from_offset, int to_number, int from_number) noexcept {
+  const void* caller = __builtin_return_address(0);
   return fatal_on_error(__func__, [&] {
     if (!is_valid(to_number) || !is_valid(from_number)) return EINVAL;
     if (bytes == 0) return 0;
     if (to == nullptr || from == nullptr || !HostRange{0, bytes}.valid()) return EINVAL;
-    copy_bytes({to, to_offset, to_number}, {from, from_offset, from_number}, bytes);
+    copy_bytes({to, to_offset, to_number}, {from, from_offset, from_number}, bytes, caller);
     return 0;
   });
 }
@@ -159,6 +198,7 @@ int omp_target_memcpy_rect(void* to, const void* from, std::size_t element_bytes
                            const std::size_t* from_offsets, const std::size_t* to_extents,
                            const std::size_t* from_extents, int to_number,
                            int from_number) noexcept {
+  const void* caller = __builtin_return_address(0);
   return fatal_on_error(__func__, [&] {
     if (to == nullptr && from == nullptr) return std::numeric_limits<int>::max();
     if (to == nullptr || from == nullptr || rank < 1) return EINVAL;
@@ -175,44 +215,22 @@ int omp_target_memcpy_rect(void* to, const void* from, std::size_t element_bytes
     do {
       copy_bytes({to, target.element_at(index) * element_bytes, to_number},
                  {from, source.element_at(index) * element_bytes, from_number},
-                 volume.back() * element_bytes);
+                 volume.back() * element_bytes, caller);
     } while (next_row(index, volume));
     return 0;
   });
 }
 
 void* omp_target_memset(void* memory, int value, std::size_t bytes, int number) noexcept {
+  const void* caller = __builtin_return_address(0);
   fatal_on_error(__func__, [&] {
     const std::vector pattern(std::min(bytes, most_pattern_bytes), static_cast<std::byte>(value));
     for (std::size_t done = 0; done < bytes; done += pattern.size()) {
       copy_bytes({memory, done, number}, {pattern.data(), 0, omp::initial_device_alias},
-                 std::min(pattern.size(), bytes - done));
+                 std::min(pattern.size(), bytes - done), caller);
     }
   });
   return memory;
-}
-
-int omp_target_memcpy_async(void* to, const void* from, std::size_t bytes, std::size_t to_offset,
-                            std::size_t from_offset, int to_number, int from_number,
-                            int dependences, void* /*objects*/) noexcept {
-  wait_for_dependences(__func__, dependences);
-  return omp_target_memcpy(to, from, bytes, to_offset, from_offset, to_number, from_number);
-}
-
-int omp_target_memcpy_rect_async(void* to, const void* from, std::size_t element_bytes, int rank,
-                                 const std::size_t* volume, const std::size_t* to_offsets,
-                                 const std::size_t* from_offsets, const std::size_t* to_extents,
-                                 const std::size_t* from_extents, int to_number, int from_number,
-                                 int dependences, void* /*objects*/) noexcept {
-  wait_for_dependences(__func__, dependences);
-  return omp_target_memcpy_rect(to, from, element_bytes, rank, volume, to_offsets, from_offsets,
-                                to_extents, from_extents, to_number, from_number);
-}
-
-void* omp_target_memset_async(void* memory, int value, std::size_t bytes, int number,
-                              int dependences, void* /*objects*/) noexcept {
-  wait_for_dependences(__func__, dependences);
-  return omp_target_memset(memory, value, bytes, number);
 }
 
 }  // extern "C"

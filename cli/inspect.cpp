@@ -1,0 +1,142 @@
+#include "cli/inspect.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "cli/offload_contents.hpp"
+#include "runtime/base/error.hpp"
+#include "runtime/base/mapped_file.hpp"
+#include "runtime/device/plugin.hpp"
+
+namespace ferry::cli {
+namespace {
+
+struct Verdict {
+  /// A device, or a plugin that has none.
+  std::string device;
+  /// Empty if it can run the file.
+  std::string obstacle;
+};
+
+/// Empty if one of that compiler's images will do.
+std::string image_obstacle(const OffloadContents& contents, std::string_view compiler,
+                           const Plugin& plugin, int ordinal) {
+  std::string reasons;
+  for (const OffloadImage& image : contents.images) {
+    if (image.compiler != compiler) continue;
+    const auto reason = plugin.reject(
+        ordinal,
+        {image.format, static_cast<std::uint32_t>(image.parts.size()), image.parts.data()});
+    if (!reason) return {};
+    reasons += (reasons.empty() ? "" : "; ") + *reason;
+  }
+  return text("{}; rebuild it with `ferry cc --device {}`",
+              reasons.empty() ? "it has no image for this device" : reasons, plugin.name);
+}
+
+std::string obstacle(const OffloadContents& contents, const Plugin& plugin, int ordinal) {
+  const FerryDeviceInfo& info = plugin.devices.at(static_cast<std::size_t>(ordinal));
+  const bool has_clang_images =
+      std::ranges::count(contents.images, "Clang", &OffloadImage::compiler) > 0;
+  std::string reason;
+  if (contents.has_gcc_regions && info.runs_host_code == 0)
+    reason = image_obstacle(contents, "GCC", plugin, ordinal);
+  if (reason.empty() && has_clang_images)
+    reason = image_obstacle(contents, "Clang", plugin, ordinal);
+  if (reason.empty() && contents.requires_shared_memory && info.reaches_host_memory == 0) {
+    reason = "it requires unified shared memory, which the device lacks";
+  }
+  return reason;
+}
+
+std::vector<Verdict> judge(const InstallTree& tree, const OffloadContents& contents) {
+  std::vector<Verdict> verdicts;
+  if (!contents.has_gcc_regions && contents.images.empty()) return verdicts;
+  const PluginLoader loader(Settings::read(), tree.plugins());
+  for (const std::string& name : loader.names()) {
+    const Plugin plugin = loader.load(name);
+    if (plugin.devices.empty()) verdicts.push_back({name, plugin.problem});
+    for (int ordinal = 0; ordinal < std::ssize(plugin.devices); ++ordinal) {
+      verdicts.push_back({text("{}:{}", name, ordinal), obstacle(contents, plugin, ordinal)});
+    }
+  }
+  return verdicts;
+}
+
+std::uint64_t size_of(const OffloadImage& image) {
+  std::uint64_t bytes = 0;
+  for (const FerryBytes& part : image.parts) bytes += part.size;
+  return bytes;
+}
+
+std::string as_text(const OffloadContents& contents, const std::vector<Verdict>& verdicts) {
+  if (verdicts.empty())
+    return "The file has no offload regions. A library that it loads may have some.\n";
+  std::string report = "Images\n";
+  for (const OffloadImage& image : contents.images) {
+    report += text("  {}: {} for {}, {}\n", image.compiler, escaped(image.kind),
+                   escaped(image.architecture), size_text(size_of(image)));
+  }
+  if (contents.has_gcc_regions)
+    report += "  GCC: the regions' host code, which the host device runs\n";
+  report += "\nKernels\n";
+  for (const std::string& name : contents.kernels) report += text("  {}\n", escaped(name));
+  if (contents.kernels.empty()) report += "  none are listed\n";
+  report += "\nGlobals\n";
+  for (const auto& [name, bytes] : contents.globals)
+    report += text("  {}, {}\n", escaped(name), size_text(bytes));
+  if (contents.globals.empty()) report += "  none are listed\n";
+  report += "\nOn this machine\n";
+  for (const auto& [device, reason] : verdicts) {
+    report += text("  {}  {}{}\n", escaped(device),
+                   reason.empty() ? "can run it" : "cannot run it: ", escaped(reason));
+  }
+  return report;
+}
+
+std::string as_json(const std::string& path, const OffloadContents& contents,
+                    const std::vector<Verdict>& verdicts) {
+  using Json = nlohmann::ordered_json;
+  Json report{{"file", path},
+              {"images", Json::array()},
+              {"kernels", contents.kernels},
+              {"globals", Json::array()},
+              {"devices", Json::array()}};
+  for (const OffloadImage& image : contents.images) {
+    report["images"].push_back({{"compiler", image.compiler},
+                                {"kind", image.kind},
+                                {"architecture", image.architecture},
+                                {"bytes", size_of(image)}});
+  }
+  for (const auto& [name, bytes] : contents.globals)
+    report["globals"].push_back({{"name", name}, {"bytes", bytes}});
+  for (const auto& [device, reason] : verdicts) {
+    report["devices"].push_back({{"id", device}, {"can_run", reason.empty()}, {"reason", reason}});
+  }
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace
+
+std::string inspect(const InstallTree& tree, const std::string& path, InfoFormat format) {
+  if (access(path.c_str(), R_OK) != 0)
+    throw Error("cannot read {}: {}", in_quotes(path), std::strerror(errno));
+  if (!std::filesystem::is_regular_file(path))
+    throw Error("cannot inspect {}: it is not a file", in_quotes(path));
+  const MappedFile mapped(path.c_str());
+  OffloadContents contents;
+  try {
+    contents = read_offload_contents(mapped.bytes());
+  } catch (const Error& error) {
+    throw Error("cannot inspect {}: {}", in_quotes(path), error.what());
+  }
+  const std::vector<Verdict> verdicts = judge(tree, contents);
+  return format == InfoFormat::json ? as_json(path, contents, verdicts)
+                                    : as_text(contents, verdicts);
+}
+
+}  // namespace ferry::cli

@@ -1,0 +1,93 @@
+#include "runtime/frontends/llvm/gpu_image.hpp"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "runtime/base/error.hpp"
+#include "runtime/base/values.hpp"
+#include "runtime/device/device.hpp"
+
+namespace ferry::clang {
+namespace {
+
+std::uint64_t read_word(LoadedProgram& target, const std::string& global) {
+  std::uint64_t word = 0;
+  target.device().download(HostRange::of(&word, sizeof word), target.global(global).begin,
+                           QueueChoice::blocking());
+  return word;
+}
+
+template <class Element>
+DeviceRange upload(LoadedProgram& target, const std::vector<Element>& elements) {
+  const HostRange bytes = HostRange::of(elements.data(), std::span(elements).size_bytes());
+  if (bytes.empty()) return {};
+  const DeviceAddress address = target.allocate(bytes.size);
+  target.device().upload(address, bytes, QueueChoice::blocking());
+  return {address, bytes.size};
+}
+
+}  // namespace
+
+void prepare_gpu_image(LoadedProgram& target, const ElfView& file,
+                       const std::vector<ShortEntry>& indirect) {
+  if (std::ranges::any_of(file.symbols(SHT_SYMTAB), [](const ElfView::Symbol& symbol) {
+        return symbol.name == "__llvm_rpc_client";
+      })) {
+    throw Error("the program uses LLVM's C library for GPUs, which Ferry does not support");
+  }
+  // Host and device addresses, which the device searches by the first.
+  std::vector<std::array<std::uint64_t, 2>> functions;
+  functions.reserve(indirect.size());
+  for (const ShortEntry& entry : indirect)
+    functions.push_back({host_address(entry.address), read_word(target, entry.name)});
+  std::ranges::sort(functions);
+
+  const Device& device = target.device();
+  const FerryDeviceInfo& info = device.info();
+  const DeviceEnvironment environment{
+      .debug_kind = 0,
+      .device_count = static_cast<std::uint32_t>(device.count()),
+      .device_number = static_cast<std::uint32_t>(device.number()),
+      .shared_bytes = 0,
+      .clock_frequency = 1'000'000'000,
+      .indirect_table = bits(upload(target, functions).begin),
+      .indirect_count = functions.size(),
+      .hardware_parallelism =
+          std::uint64_t{info.multiprocessors} * (info.multiprocessor_threads / info.warp_size)};
+  target.set_global("__omp_rtl_device_environment",
+                    HostRange::of(&environment, sizeof environment));
+}
+
+Structors::Structors(const ElfView& file, std::string phase) : phase_(std::move(phase)) {
+  const std::string prefix = text("__{}_array_object_", phase_);
+  for (const ElfView::Symbol& symbol : file.symbols(SHT_SYMTAB)) {
+    if (symbol.name.starts_with(prefix)) symbols_.emplace_back(symbol.name);
+  }
+  std::ranges::stable_sort(symbols_, {}, [](const std::string& name) {
+    return parse_count(name.substr(name.rfind('_') + 1));
+  });
+}
+
+void Structors::run(LoadedProgram& target) const {
+  if (empty()) return;
+  std::vector<std::uint64_t> functions;
+  functions.reserve(symbols_.size());
+  for (const std::string& symbol : symbols_) functions.push_back(read_word(target, symbol));
+  const DeviceRange array = upload(target, functions);
+  for (const auto& [suffix, address] :
+       {std::pair{"start", array.begin}, std::pair{"end", array.end()}}) {
+    target.set_global(text("__{}_array_{}", phase_, suffix),
+                      HostRange::of(&address, sizeof address));
+  }
+
+  const Kernel kernel = target.kernel(text("nvptx$device${}", phase_));
+  FerryLaunch launch{};
+  launch.kernel = kernel.handle;
+  set_shape(launch, {1, 1, 1}, {1, 1, 1});
+  Construct nothing;
+  target.device().run(nothing, launch, phase_ == "init" ? "constructors" : "destructors",
+                      QueueChoice::blocking());
+}
+
+}  // namespace ferry::clang

@@ -1,0 +1,33 @@
+// What Clang's device library expects of the runtime in a GPU image.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/base/elf_view.hpp"
+#include "runtime/device/loaded_program.hpp"
+#include "runtime/frontends/llvm/abi.hpp"
+
+namespace ferry::clang {
+
+/// Writes the device's description and the table of `indirect` functions. Throws if the image needs
+/// what Ferry lacks.
+void prepare_gpu_image(LoadedProgram& target, const ElfView& file,
+                       const std::vector<ShortEntry>& indirect);
+
+/// A GPU image's constructors or destructors.
+class Structors {
+ public:
+  /// `phase` is "init" or "fini".
+  Structors(const ElfView& file, std::string phase);
+
+  void run(LoadedProgram& target) const;
+  [[nodiscard]] bool empty() const { return symbols_.empty(); }
+
+ private:
+  std::string phase_;
+  /// Each holds a function's address. By rising priority.
+  std::vector<std::string> symbols_;
+};
+
+}  // namespace ferry::clang
