@@ -2,10 +2,12 @@
 // remembers which addresses they have ever depended on.
 #include "runtime/frontends/gcc/host_tasks.hpp"
 
+#include <dlfcn.h>
+
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <utility>
+#include <string_view>
 
 #include "runtime/base/error.hpp"
 #include "runtime/frontends/gcc/dependences.hpp"
@@ -28,13 +30,31 @@ std::atomic<bool> all_memory_named;
 /// Such a task may wait for something that its creator is yet to do.
 std::atomic<bool> has_detached_tasks;
 
+/// The definition that the program's own calls reach, if libomp comes before Ferry and has one.
+template <class Signature>
+Signature* ahead_of_ferry(const char* name) {
+  void* function = dlsym(RTLD_DEFAULT, name);
+  Dl_info owner{};
+  if (function == nullptr || dladdr(function, &owner) == 0) return nullptr;
+  const bool is_libomp =
+      std::string_view(owner.dli_fname).find("/libomp.so") != std::string_view::npos;
+  return is_libomp ? reinterpret_cast<Signature*>(function) : nullptr;
+}
+
+template <class Signature>
+Signature* task_function(const char* name) {
+  Signature* function = ahead_of_ferry<Signature>(name);
+  return function != nullptr ? function : omp::host_function<Signature>(name);
+}
+
 Task* libgomp_task() {
-  static auto* const task = omp::host_function<Task>("GOMP_task");
+  static auto* const task = task_function<Task>("GOMP_task");
   return task;
 }
 
 bool may_follow_host_task(void** depend) {
-  bool follows = false;
+  static const bool sees_host_tasks = ahead_of_ferry<Task>("GOMP_task") == nullptr;
+  bool follows = depend != nullptr && !sees_host_tasks;
   for_each_dependence(depend, [&](Dependence dependence) {
     // No queue's order could cover the tasks that come after such a one.
     if (dependence.address == 0) all_memory_named.store(true, std::memory_order_relaxed);
@@ -54,7 +74,7 @@ void run_as_task(Function* function, void* data, std::size_t bytes, bool deferra
 
 void wait_for_tasks(void** depend) {
   if (depend == nullptr) return;
-  static auto* const wait = omp::host_function<void(void**)>("GOMP_taskwait_depend");
+  static auto* const wait = task_function<void(void**)>("GOMP_taskwait_depend");
   wait(depend);
 }
 
@@ -81,7 +101,7 @@ void note_host_task(void** depend) {
 
 bool clear_way_for(void** depend) {
   if (!may_follow_host_task(depend)) return true;
-  static auto* const team_size = omp::host_function<int()>("omp_get_num_threads");
+  static auto* const team_size = task_function<int()>("omp_get_num_threads");
   if (team_size() > 1 || has_detached_tasks.load(std::memory_order_relaxed)) return false;
   wait_for_tasks(depend);
   return true;

@@ -86,6 +86,7 @@ struct MapArrays {
 };
 
 inline constexpr std::uint32_t kernel_arguments_version = 3;
+inline constexpr std::uint64_t flag_nowait = 1;
 
 struct KernelArguments {
   std::uint32_t version;
