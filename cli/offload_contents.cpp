@@ -173,7 +173,7 @@ void read_gcc(const ElfView& file, OffloadContents& contents) {
     if (name == "GOMP_offload_register_ver") read_ptx(file, contents);
   }
   std::map<std::uint64_t, std::string_view> names;
-  for (const unsigned table : {SHT_SYMTAB, SHT_DYNSYM}) {
+  for (const unsigned table : std::initializer_list<unsigned>{SHT_SYMTAB, SHT_DYNSYM}) {
     for (const auto& [name, entry] : file.symbols(table)) {
       if (entry.st_size > 0) names.emplace(entry.st_value, name);
     }

@@ -53,8 +53,8 @@ says() { "$FERRY" inspect --json "$1" | tee /dev/stderr | jq --exit-status "$2";
   "$GCC" -c "$SOURCE_DIR/examples/dot.c"
   fails_with "it is not a linked executable" "$FERRY" inspect dot.o
   for bytes in 20 64 5000 -1; do
-    head --bytes $bytes "$program" >cut
-    fails_with "it is truncated" "$FERRY" inspect cut
+    head --bytes $bytes "$program" >shortened
+    fails_with "it is truncated" "$FERRY" inspect shortened
   done
 }
 

@@ -164,8 +164,6 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
               std::max(grid_y, grid_z) <= 0xffff,
           "the grid is out of range");
   require(shared_bytes <= 48U << 10U, "the kernel has not been allowed that much shared memory");
-  if (function->parameter_count > 0 && parameters == nullptr && extra == nullptr)
-    violation("the kernel's parameters are missing");
   require(parameters == nullptr || extra == nullptr, "parameters come as a list or as a buffer");
 
   Launch launch{function,
@@ -173,6 +171,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                 {block_x, block_y, block_z},
                 std::vector<std::uint64_t>(function->parameter_count)};
   for (std::size_t index = 0; index < launch.parameters.size(); ++index) {
+    if (parameters == nullptr && extra == nullptr) violation("the kernel's parameters are missing");
     // The stock runtimes name the buffer first.
     const void* word =
         extra == nullptr ? parameters[index] : static_cast<std::uint64_t*>(extra[1]) + index;

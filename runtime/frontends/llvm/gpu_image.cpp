@@ -62,18 +62,17 @@ void prepare_gpu_image(LoadedProgram& target, const ElfView& file,
 Structors::Structors(const ElfView& file, std::string phase) : phase_(std::move(phase)) {
   const std::string prefix = text("__{}_array_object_", phase_);
   for (const ElfView::Symbol& symbol : file.symbols(SHT_SYMTAB)) {
-    if (symbol.name.starts_with(prefix)) symbols_.emplace_back(symbol.name);
+    if (!symbol.name.starts_with(prefix)) continue;
+    const auto priority = parse_count(symbol.name.substr(symbol.name.rfind('_') + 1));
+    symbols_.emplace(priority.value_or(0), symbol.name);
   }
-  std::ranges::stable_sort(symbols_, {}, [](const std::string& name) {
-    return parse_count(name.substr(name.rfind('_') + 1));
-  });
 }
 
 void Structors::run(LoadedProgram& target) const {
   if (empty()) return;
   std::vector<std::uint64_t> functions;
   functions.reserve(symbols_.size());
-  for (const std::string& symbol : symbols_) functions.push_back(read_word(target, symbol));
+  for (const auto& [priority, symbol] : symbols_) functions.push_back(read_word(target, symbol));
   const DeviceRange array = upload(target, functions);
   for (const auto& [suffix, address] :
        {std::pair{"start", array.begin}, std::pair{"end", array.end()}}) {

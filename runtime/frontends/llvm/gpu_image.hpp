@@ -1,6 +1,8 @@
 // What Clang's device library expects of the runtime in a GPU image.
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -26,8 +28,8 @@ class Structors {
 
  private:
   std::string phase_;
-  /// Each holds a function's address. By rising priority.
-  std::vector<std::string> symbols_;
+  /// By priority. Each holds a function's address.
+  std::multimap<std::uint64_t, std::string> symbols_;
 };
 
 }  // namespace ferry::clang
