@@ -35,6 +35,7 @@ bool has_builtin_switches(const std::string& gfortran) {
   const std::string version = output_of({gfortran, "-dumpversion"});
   return parse_count(split(split(version, '\n').front(), '.').front()).value_or(0) >= 15;
 }
+
 Target choose_target(const InstallTree& tree, const std::string& device) {
   const Settings settings = Settings::read();
   std::string name = normalized(device);

@@ -68,7 +68,8 @@ struct Link {
   HostAddress value = 0;
   HostRange pointee{};
   Attach when = Attach::counted;
-  /// What becomes of the device pointer if the pointee is absent.
+  /// What becomes of the device pointer if the pointee is absent. One that was present before is
+  /// never made null: a kernel may have given it a value of its own.
   enum class IfAbsent : std::uint8_t { leave, host_value, null };
   IfAbsent if_absent = IfAbsent::leave;
   /// On exit, detach whatever the counter says.

@@ -211,6 +211,7 @@ void Planner::commit_gaps(const Construct& construct) {
     if (std::ranges::count_if(construct.items, names_it) == 1) table_.add_gap(gap);
   }
 }
+
 void Planner::commit_items(Construct& construct) {
   for (std::size_t index = 0; index < construct.items.size(); ++index) {
     Item& item = construct.items[index];
@@ -252,7 +253,8 @@ void Planner::commit_link(Link& link) {
   Attachment* attachment =
       holder->attachments == 0 ? nullptr : table_.find_attachment(link.slot.begin);
   DeviceAddress value{link.value};
-  if (pointee == nullptr && link.if_absent == Link::IfAbsent::null && link.value != 0) {
+  if (pointee == nullptr && link.if_absent == Link::IfAbsent::null && link.value != 0 &&
+      new_holder) {
     // As an attachment, so that the null is not copied back.
     if (attachment == nullptr) attachment = &table_.add_attachment(*holder, link.slot.begin);
     attachment->value = value = DeviceAddress::null;

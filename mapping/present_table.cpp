@@ -84,6 +84,7 @@ bool PresentTable::is_in_gap(HostRange range) const {
   const auto gap = gaps_.lower_bound(range.end());
   return gap != gaps_.end() && gap->second <= range.begin;
 }
+
 void PresentTable::add_linked_global(const LinkedGlobal& global) {
   linked_globals_.insert_or_assign(global.host.begin, global);
 }

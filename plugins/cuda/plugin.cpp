@@ -58,6 +58,7 @@ std::string uid_of(CUdevice device) {
   }
   return uid;
 }
+
 void initialize(const FerryPluginOptions* options, int* device_count) {
   kernel_stack_bytes = options->kernel_stack_bytes;
   kernel_heap_bytes = options->kernel_heap_bytes;

@@ -70,6 +70,7 @@ std::optional<Rules> parse_rules(std::string_view value) {
   if (word == "libgomp") return Rules::libgomp;
   return {};
 }
+
 std::optional<int> parse_openacc_type(std::string_view value) {
   const std::string word = normalized(value);
   if (word == "host") return acc_device_host;
@@ -115,6 +116,7 @@ std::optional<std::vector<std::string>> parse_libraries(std::string_view value) 
   }
   return libraries;
 }
+
 }  // namespace
 
 Settings Settings::read(const Environment& environment) {

@@ -28,6 +28,7 @@ void Backend::dispatch(const Event& event) const {
   if (depth > 0 && table().begin_calls != nullptr) table().begin_calls();
   Batch::depth = depth;
 }
+
 void Backend::fail(const char* action) const {
   throw Error("{} could not {}: {}", label_, action, table().last_error());
 }

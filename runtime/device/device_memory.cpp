@@ -42,6 +42,7 @@ bool Device::knows(DeviceAddress address) {
   const std::lock_guard lock(state_.mutex);
   return allocation_at(address) || state_.table.find(DeviceRange{address, 1}) != nullptr;
 }
+
 Block* Device::allocate_block(Lock& lock, std::size_t bytes) {
   RoomMaker room(state_);
   Block* block = nullptr;

@@ -67,6 +67,7 @@ void Platform::finish_program(const Program& program) {
     if (Device* device = slot.load()) device->programs().finish(program);
   }
 }
+
 void Platform::finish() {
   if (selected_.load() != nullptr) {
     for (const std::atomic<Device*>& slot : devices_) {

@@ -52,6 +52,7 @@ void ProgramSet::finish(const Program& program) {
     if (entry->program.get() == &program && entry->loaded != nullptr) entry->loaded->finish();
   }
 }
+
 const Kernel* ProgramSet::find_kernel(const void* key) {
   const std::lock_guard lock(mutex_);
   if (const auto found = kernels_.find(key); found != kernels_.end()) return found->second;

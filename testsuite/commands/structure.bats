@@ -57,6 +57,7 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
   run -0 comm -23 <(sort -u <<<"$declared" | grep -vx acc_query_fn) <(exports "$LIBRARY")
   [[ $declared == *acc_wait_any_h_* && -z $output ]]
 }
+
 @test "it defines every offload entry point of libomptarget" {
   local theirs
   theirs=$(exports "$LLVM_LIB_DIR/libomptarget.so" | grep -v '^_Z')

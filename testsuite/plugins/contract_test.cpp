@@ -149,6 +149,7 @@ TEST_CASE_METHOD(Opened,
     ok(api.destroy_queue(queue));
   }
 }
+
 TEST_CASE_METHOD(Opened, "a thread that the plugin has never seen can use it") {
   FerryStatus status = FERRY_FAILED;
   std::jthread([&] { status = api.upload(first, one, source.data(), bytes); }).join();

@@ -1,5 +1,6 @@
 // In a region, a member that points to unmapped host data is null if GCC 12 or 13 compiled it, as
-// on their libgomp, and keeps its value from GCC 14 on. One that points to device memory is kept.
+// on their libgomp, and keeps its value from GCC 14 on. One that points to device memory is kept,
+// and so is one that a kernel has set.
 #include <omp.h>
 
 #include <cstdint>
@@ -31,6 +32,14 @@ int main() {
   CHECK(omp_target_memcpy(on_device.data, on_host, sizeof on_host, 0, 0, 0,
                           omp_get_initial_device()) == 0);
   CHECK(on_device.seen() == reinterpret_cast<std::uintptr_t>(on_device.data));
+  View patched{on_host};
+  const int* memory = on_device.data;
+#pragma omp target data map(to : patched)
+  {
+#pragma omp target is_device_ptr(memory) map(alloc : patched)
+    patched.data = const_cast<int*>(memory);
+    CHECK(patched.seen() == reinterpret_cast<std::uintptr_t>(memory));
+  }
   omp_target_free(on_device.data, 0);
   return 0;
 }

@@ -99,6 +99,7 @@ CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
             static_cast<char>(context_of(device).device));
   return CUDA_SUCCESS;
 }
+
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   const Call call(__func__, Needs::driver);
   context_of(device);

@@ -22,5 +22,6 @@ if(FERRY_LLVM22_INCLUDE_DIR)
   target_include_directories(llvm22_layout_test SYSTEM PRIVATE "${FERRY_LLVM22_INCLUDE_DIR}")
   target_link_libraries(llvm22_layout_test PRIVATE ferry_options)
 endif()
+
 ferry_test(unit COMMAND unit_tests "~[property]")
 ferry_test(property COMMAND unit_tests "[property]")

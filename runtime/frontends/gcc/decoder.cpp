@@ -134,6 +134,7 @@ class Decoder {
   [[nodiscard]] bool is_unlisted_global(HostAddress address) const {
     return device_.info().runs_host_code != 0 && may_be_unlisted_global(address);
   }
+
   [[nodiscard]] bool next_sets_pointer_at(HostAddress slot) const {
     return index_ + 1 < maps_.count && sets_pointer(maps_.kind(index_ + 1)) &&
            maps_.range(index_ + 1).begin == slot;
@@ -227,6 +228,7 @@ class Decoder {
     return next_sets_pointer_at(range_.begin) &&
            (libgomp_rules_ || is_unlisted_global(range_.begin));
   }
+
   /// `enter data` leaves a variable's own descriptor or pointer off the device unless it is there
   /// anyway. It often dies with a stack frame, and every region that needs it brings it along.
   Argument array_descriptor() {
@@ -284,6 +286,7 @@ class Decoder {
     return std::ranges::none_of(construct_.items, names_it) &&
            std::ranges::none_of(device_.mappings_in(range_), is_larger);
   }
+
   Argument attached_pointer(bool finalize) {
     if (directive_ == Directive::update) return Argument::literal(0);
     Link attachment = make_link(Attach::counted);

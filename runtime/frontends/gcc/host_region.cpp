@@ -76,6 +76,7 @@ void point_slots_at_host(const Construct& construct, const Transfer& mapping) {
     }
   }
 }
+
 void run_mirrored(void (*kernel)(void*), void* kernel_data, std::uint64_t context) {
   const auto& call = *static_cast<const MirroredCall*>(to_pointer(context));
   static std::mutex one_at_a_time;

@@ -79,6 +79,7 @@ IfAbsent Decoder::if_absent(const Entry& entry) const {
   if (memory_ == Memory::shared && !entry.has(map_bit::close)) return IfAbsent::skip;
   return entry.has(map_bit::present) ? IfAbsent::fail : IfAbsent::create;
 }
+
 /// Pointers stay attached for as long as they are mapped, so only an entry has links.
 void Decoder::add_link(const Entry& entry) {
   if (directive_ == Directive::end || directive_ == Directive::update || entry.base == 0) return;

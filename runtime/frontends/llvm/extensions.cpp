@@ -81,6 +81,7 @@ void llvm_omp_target_free_host(void* memory, int /*number*/) noexcept {
 void llvm_omp_target_free_shared(void* memory, int /*number*/) noexcept {
   free_visible(__func__, memory);
 }
+
 /// Only GPU code has dynamic shared memory.
 void* llvm_omp_target_dynamic_shared_alloc() noexcept { return nullptr; }
 

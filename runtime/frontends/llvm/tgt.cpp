@@ -28,6 +28,7 @@ Device* device_for(std::int64_t number) {
 }
 
 Memory memory_model() { return omp::shares_memory() ? Memory::shared : Memory::separate; }
+
 /// Every kernel's first parameter. A teams reduction needs {0, 0, buffer}, for this launch alone.
 Argument launch_environment(const KernelEnvironment& environment, Construct& construct) {
   if (environment.reduction_data_bytes <= 0 || environment.reduction_buffer_length <= 0) {
@@ -77,6 +78,7 @@ ompt::Region region_of(Directive directive) {
   if (directive == Directive::update) return ompt::Region::update;
   return directive == Directive::begin ? ompt::Region::enter_data : ompt::Region::exit_data;
 }
+
 void move_data(const char* description, Directive directive, std::int64_t number,
                const MapArrays& maps, const void* caller) {
   fatal_on_error(description, [&] {
@@ -157,6 +159,7 @@ void __tgt_interop_destroy(void* location, int thread, omp::Interop** interop, i
     omp::destroy_interop(*interop);
   });
 }
+
 void __tgt_register_lib(const Descriptor* descriptor) noexcept {
   fatal_on_error(__func__, [&] { registry().add(descriptor, make_program(*descriptor)); });
 }

@@ -111,6 +111,7 @@ Device* Call::stay_on_host() {
   number_ = 0;
   return device_ = nullptr;
 }
+
 void Call::start(acc_device_t type, Target target, int number) {
   implicit_start_ = false;
   open(type, target, number);

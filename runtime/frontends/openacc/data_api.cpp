@@ -151,6 +151,7 @@ void copy_between_devices(const char* name, void* to, void* from, size_t bytes, 
     target.copy_from(address, source, original, QueueChoice::after_queued());
   });
 }
+
 void throw_if(const Device::Objection& objection) {
   if (objection) throw Error("{}", *objection);
 }
@@ -327,4 +328,5 @@ void acc_memcpy_d2d_async(void* to, void* from, size_t bytes, int to_number, int
                           int queue) noexcept {
   copy_between_devices(__func__, to, from, bytes, to_number, from_number, queue);
 }
+
 }  // extern "C"

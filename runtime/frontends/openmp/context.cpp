@@ -13,6 +13,7 @@ namespace {
 constexpr int region_mark = 0x7f000000;
 
 std::atomic<bool> shared_memory_required;
+
 int visible_default(int stored) {
   if (stored >= region_mark) return stored - region_mark;
   // libgomp 13 and later start with that if offloading is mandatory and they know no device.
@@ -36,6 +37,7 @@ int default_device() { return visible_default(host_default_device()); }
 bool shares_memory() { return shared_memory_required.load(); }
 void require_shared_memory() { shared_memory_required.store(true); }
 int resolved(int number) { return number == default_device_alias ? default_device() : number; }
+
 Device* device_for_construct(std::optional<int> number) {
   if (device_count() == 0) return nullptr;
   const int stored = host_default_device();

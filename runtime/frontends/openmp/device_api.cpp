@@ -22,6 +22,7 @@ int narrowed(std::int64_t number) {
   using Limits = std::numeric_limits<int>;
   return static_cast<int>(std::clamp<std::int64_t>(number, Limits::min(), Limits::max()));
 }
+
 int pause_host(int kind) {
   static auto* const pause = omp::host_function<int(int)>("omp_pause_resource_all");
   return pause(kind);
@@ -105,6 +106,7 @@ int omp_get_device_from_uid_(const char* uid, std::size_t length) noexcept {
         std::string(padded.substr(0, padded.find_last_not_of(' ') + 1)).c_str());
   });
 }
+
 int omp_get_num_devices_() noexcept { return omp_get_num_devices(); }
 int omp_get_initial_device_() noexcept { return omp_get_initial_device(); }
 int omp_get_default_device_() noexcept { return omp_get_default_device(); }

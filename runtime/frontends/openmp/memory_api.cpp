@@ -73,6 +73,7 @@ int change_association(ompt::Action action, const void* data, DeviceRange memory
                              [&] { result = step(omp::device_at(number)) ? EINVAL : 0; });
   return result;
 }
+
 /// One side of a rectangular copy.
 struct Array {
   const std::size_t* offsets;
