@@ -17,7 +17,7 @@ const Selection& Platform::selection() {
   if (const Selection* selected = selected_.load()) return *selected;
   const std::lock_guard lock(mutex_);
   if (!selection_) {
-    selection_ = select_devices(settings_, loader_, registry_.programs());
+    selection_ = select_devices(settings_, loader_, registry_.programs(), asked_for_gpu_.load());
     while (devices_.size() < selection_->ordinals.size()) devices_.emplace_back(nullptr);
     selected_.store(&*selection_);
   }

@@ -21,6 +21,8 @@ class Platform {
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
+  /// It counts if the devices are yet to be chosen.
+  void ask_for_gpu() { asked_for_gpu_.store(true); }
   const Plugin& plugin() { return selection().plugin; }
   int device_count() { return static_cast<int>(selection().ordinals.size()); }
   /// These two throw if there is no such device.
@@ -44,6 +46,7 @@ class Platform {
   PluginLoader loader_;
   const ProgramRegistry& registry_;
   std::unique_ptr<Observer> observer_;
+  std::atomic<bool> asked_for_gpu_{false};
 
   /// Guards choosing and opening. Both are published by an atomic store, for lock-free use.
   std::mutex mutex_;

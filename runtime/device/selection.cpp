@@ -36,13 +36,13 @@ Selection requested_devices(const DeviceRequest& request, const PluginLoader& lo
 }  // namespace
 
 Selection select_devices(const Settings& settings, const PluginLoader& loader,
-                         const ProgramRegistry::Programs& programs) {
+                         const ProgramRegistry::Programs& programs, bool asked_for_gpu) {
   if (settings.device) return requested_devices(*settings.device, loader);
   if (settings.openacc_type == acc_device_nvidia) return requested_devices({"cuda"}, loader);
 
   const auto has_gpu_code = [](const auto& program) { return program->has_gpu_code(); };
   if (settings.openacc_type != acc_device_ferry_host &&
-      std::ranges::any_of(programs, has_gpu_code)) {
+      (asked_for_gpu || std::ranges::any_of(programs, has_gpu_code))) {
     Plugin cuda = loader.load("cuda");
     if (cuda.state == PluginState::ready) return all_devices(std::move(cuda));
     if (cuda.state != PluginState::missing && cuda.state != PluginState::no_devices) {

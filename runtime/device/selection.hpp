@@ -1,4 +1,5 @@
-// Which devices a program gets: those that were asked for, or else a GPU if it has code for one.
+// Which devices a program gets: those that were asked for, or else a GPU if it has code for one or
+// has asked for one itself.
 #pragma once
 
 #include <vector>
@@ -16,6 +17,6 @@ struct Selection {
 
 /// Throws if a device that was asked for is missing, or if a GPU is there and cannot be used.
 Selection select_devices(const Settings& settings, const PluginLoader& loader,
-                         const ProgramRegistry::Programs& programs);
+                         const ProgramRegistry::Programs& programs, bool asked_for_gpu);
 
 }  // namespace ferry

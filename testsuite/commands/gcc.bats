@@ -82,3 +82,11 @@ END
     [[ -z $output && $(./ask) == " T T T" ]]
   done
 }
+
+@test "a program without regions gets the GPU that it asks for" {
+  use_standin
+  echo 'int main(void) { acc_init(acc_device_nvidia); return !acc_get_current_cuda_context(); }' >ask.c
+  "$GCC" -fopenacc -foffload=disable -include openacc.h ask.c -o ask
+  run -0 "$FERRY" run -- ./ask
+  STANDIN_DEVICES=0 fails_with "type nvidia was asked for" "$FERRY" run -- ./ask
+}

@@ -126,6 +126,7 @@ endforeach()
 # The stand-in's kernels see the host's globals, and the host's answers about devices.
 # Without a table of them, a global cannot start from its initializer or be present unmapped.
 add_program(acc-declared-globals.c FLAVOURS gcc gcc-ptx NOT_ON_STANDIN)
+add_program(acc-unread-firstprivate.c FLAVOURS gcc)
 add_program(omp-declare-target-global-counted-or-stale.c FLAVOURS gcc gcc-ptx ${clang_flavours} NOT_ON_STANDIN)
 foreach(source acc-module-arrays-in-routines.f90 omp-globals-without-a-table.c)
   add_program(${source} FLAVOURS ${acc_flavours} gcc-stripped NOT_ON_STANDIN)

@@ -1,6 +1,9 @@
 #include "runtime/frontends/gcc/decoder.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
 #include <limits>
 
@@ -24,6 +27,18 @@ bool requires_presence(MapKind kind) {
 Copy copy_bits(MapKind kind) {
   const auto bits = static_cast<unsigned>(kind);
   return copy_of((bits & 1U) != 0, (bits & 2U) != 0);
+}
+
+/// With optimisation, GCC 12 can leave the address of a firstprivate scalar unwritten if the region
+/// does not read it. A real one lies in the caller's frame, so this seldom asks the system.
+bool is_stale_address(HostRange scalar) {
+  constexpr std::size_t page_bytes = 4096;
+  constexpr std::size_t nearby_frames = std::size_t{64} << 10U;
+  if (scalar.size > sizeof(long double)) return false;
+  if (scalar.begin - host_address(__builtin_frame_address(0)) < nearby_frames) return false;
+  unsigned char resident = 0;
+  return mincore(to_pointer(scalar.begin / page_bytes * page_bytes), 1, &resident) != 0 &&
+         errno == ENOMEM;
 }
 
 class Decoder {
@@ -61,6 +76,10 @@ class Decoder {
     // Null is an absent optional argument, or an array that is not allocated.
     if (range_.begin == 0 && maps_.kind(index_) != structure) return Argument::literal(0);
     const MapKind kind = maps_.kind(index_);
+    if (kind == to && openacc_ && directive_ == Directive::compute && !range_.empty() &&
+        is_stale_address(range_)) {
+      return Argument::literal(0);
+    }
     switch (kind) {
       case alloc:
       case to:

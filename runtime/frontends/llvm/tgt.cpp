@@ -64,8 +64,9 @@ void launch(Device& device, const void* key, const KernelArguments& arguments, c
     launch.host.wrapper = omp::run_region;
     launch.host.context = static_cast<std::uint64_t>(device.number());
     // libomp 19 can hang in the reduction of a `teams` construct on one of its helper threads.
-    launch.host.own_thread =
-        (arguments.flags & flag_nowait) != 0 && arguments.teams[0] >= 0 ? 1 : 0;
+    // A region with one team stays there, since its `thread_limit` is set on that thread.
+    const bool has_teams = arguments.teams[0] == 0 || arguments.teams[0] > 1;
+    launch.host.own_thread = has_teams && (arguments.flags & flag_nowait) != 0 ? 1 : 0;
   } else {
     const Shape shape = choose_shape(arguments, environment, kernel->info, device.info());
     set_shape(launch, shape.grid, shape.block);

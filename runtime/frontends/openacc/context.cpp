@@ -47,6 +47,8 @@ std::optional<Target> target_of(acc_device_t type) {
 }
 
 Target required_target(acc_device_t type) {
+  // A program may have no region, and use OpenACC only to manage data for its CUDA code.
+  if (type == acc_device_nvidia) platform().ask_for_gpu();
   if (const auto target = target_of(type)) return *target;
   throw Error(
       "a device of type {} was asked for, but the program runs on '{}' devices; see `ferry info`",
