@@ -57,8 +57,8 @@ class Operation {
   void upload_unlocked(DeviceAddress to, const void* from, std::size_t bytes) const;
   std::byte* stage(std::size_t bytes);
   template <class Send>
-  void reported(Event::Kind kind, const Transfer& transfer, Send send);
-  void send_download(const Transfer& download);
+  void report_upload(const Transfer& upload, Send send);
+  void download_unlocked(const Transfer& download);
 
   DeviceState& state_;
   const Backend& backend_;

@@ -16,12 +16,12 @@ constexpr std::size_t most_staged_bytes = std::size_t{64} << 20U;
 }  // namespace
 
 template <class Send>
-void Operation::reported(Event::Kind kind, const Transfer& transfer, Send send) {
-  const Event event{.kind = kind,
-                    .bytes = transfer.host.size,
-                    .host = transfer.host.begin,
-                    .device = transfer.device};
-  (kind == Event::Kind::upload ? work_.bytes_to_device : work_.bytes_to_host) += event.bytes;
+void Operation::report_upload(const Transfer& upload, Send send) {
+  const Event event{.kind = Event::Kind::upload,
+                    .bytes = upload.host.size,
+                    .host = upload.host.begin,
+                    .device = upload.device};
+  work_.bytes_to_device += event.bytes;
   announce(event);
   send();
   announce(event.end());
@@ -30,12 +30,12 @@ void Operation::reported(Event::Kind kind, const Transfer& transfer, Send send) 
 void Operation::send_transfers() {
   if (!plan_.pack.empty()) send_pack();
   for (const Transfer& upload : plan_.uploads) {
-    reported(Event::Kind::upload, upload, [&] {
+    report_upload(upload, [&] {
       if (!plan_.pack.contains(upload.device)) send_upload(upload);
     });
   }
   for (const Transfer& upload : queue_.late_uploads) {
-    reported(Event::Kind::upload, upload, [&] {
+    report_upload(upload, [&] {
       const Unlocked unlocked(lock_);
       upload_unlocked(upload.device, to_pointer(upload.host.begin), upload.host.size);
     });
@@ -50,25 +50,26 @@ void Operation::send_transfers() {
     }
   }
 
-  for (const Transfer& download : plan_.downloads) send_download(download);
+  if (plan_.downloads.empty()) return;
+  const Unlocked unlocked(lock_);
+  for (const Transfer& download : plan_.downloads) download_unlocked(download);
 }
 
 /// gfortran copies a PARAMETER that was passed as an argument back like any other.
-void Operation::send_download(const Transfer& download) {
-  const HostRange host = download.host;
-  {
-    const Unlocked unlocked(lock_);
-    if (is_constant(host)) {
-      return backend_.emit(
-          {.kind = Event::Kind::constant_kept, .bytes = host.size, .host = host.begin});
-    }
+void Operation::download_unlocked(const Transfer& download) {
+  const auto& [host, device] = download;
+  if (is_constant(host)) {
+    return backend_.emit(
+        {.kind = Event::Kind::constant_kept, .bytes = host.size, .host = host.begin});
   }
-  reported(Event::Kind::download, download, [&] {
-    const Unlocked unlocked(lock_);
-    backend_.check(backend_.table().download(queue_.handle, to_pointer(host.begin),
-                                             bits(download.device), host.size),
-                   "copy to the host");
-  });
+  const Event event{
+      .kind = Event::Kind::download, .bytes = host.size, .host = host.begin, .device = device};
+  work_.bytes_to_host += host.size;
+  backend_.emit(event);
+  backend_.check(
+      backend_.table().download(queue_.handle, to_pointer(host.begin), bits(device), host.size),
+      "copy to the host");
+  backend_.emit(event.end());
 }
 
 void Operation::send_pack() {

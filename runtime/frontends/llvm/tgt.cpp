@@ -1,6 +1,8 @@
 // The calls that Clang emits for OpenMP's device constructs. A `nowait` one arrives from a task
 // that libomp has already ordered, so it is carried out like any other.
+#include <algorithm>
 #include <cstdlib>
+#include <span>
 
 #include "runtime/base/error.hpp"
 #include "runtime/frontends/common/runtime.hpp"
@@ -40,6 +42,16 @@ Argument launch_environment(const KernelEnvironment& environment, Construct& con
   return Argument::table(counters, 2);
 }
 
+/// libomp 19 can hang in the reduction of a `teams` construct on one of its helper threads, so such
+/// a region must move to another. Its result would be mapped `from`. A region with one team stays,
+/// since its `thread_limit` is set on that thread.
+bool may_reduce_on_helper_thread(const KernelArguments& arguments) {
+  const bool has_teams = arguments.teams[0] == 0 || arguments.teams[0] > 1;
+  return has_teams && (arguments.flags & flag_nowait) != 0 &&
+         std::ranges::any_of(std::span(arguments.types, arguments.count),
+                             [](std::uint64_t type) { return (type & map_bit::from) != 0; });
+}
+
 void launch(Device& device, const void* key, const KernelArguments& arguments, const void* caller) {
   if (arguments.version != kernel_arguments_version) {
     throw Error(
@@ -63,10 +75,7 @@ void launch(Device& device, const void* key, const KernelArguments& arguments, c
   if (device.info().runs_host_code != 0) {
     launch.host.wrapper = omp::run_region;
     launch.host.context = static_cast<std::uint64_t>(device.number());
-    // libomp 19 can hang in the reduction of a `teams` construct on one of its helper threads.
-    // A region with one team stays there, since its `thread_limit` is set on that thread.
-    const bool has_teams = arguments.teams[0] == 0 || arguments.teams[0] > 1;
-    launch.host.own_thread = has_teams && (arguments.flags & flag_nowait) != 0 ? 1 : 0;
+    launch.host.own_thread = may_reduce_on_helper_thread(arguments) ? 1 : 0;
   } else {
     const Shape shape = choose_shape(arguments, environment, kernel->info, device.info());
     set_shape(launch, shape.grid, shape.block);
