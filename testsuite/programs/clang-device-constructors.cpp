@@ -22,6 +22,7 @@ int thrice(int value) { return 3 * value; }
 
 // Clang leaves the translation of the pointer to the program. Host code needs none.
 using Function = int (*)(int);
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the device library's name.
 extern "C" void* __llvm_omp_indirect_call_lookup(void* host_function);
 static Function on_device(Function function) {
 #ifdef __NVPTX__

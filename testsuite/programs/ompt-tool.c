@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* NOLINTBEGIN(misc-unused-parameters): OMPT fixes the signatures. */
 static int regions;
 static ompt_id_t open_region;
 
@@ -84,3 +85,4 @@ ompt_start_tool_result_t* ompt_start_tool(unsigned version, const char* runtime)
   static ompt_start_tool_result_t result = {start, finish, {0}};
   return &result;
 }
+/* NOLINTEND(misc-unused-parameters) */

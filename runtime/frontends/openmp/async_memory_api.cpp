@@ -47,12 +47,9 @@ void run_as_task(const char* name, int count, void* objects, Work work) {
 }
 
 bool are_valid(int to_number, int from_number, int count, const void* objects) {
-  const auto is_valid = [](int number) {
-    return omp::is_initial(number) || omp::is_device(number);
-  };
   return count >= 0 && (count == 0 || objects != nullptr) &&
          fatal_on_error("omp_target_memcpy_async",
-                        [&] { return is_valid(to_number) && is_valid(from_number); });
+                        [&] { return omp::is_valid(to_number) && omp::is_valid(from_number); });
 }
 
 /// Nobody is left to take the result.

@@ -17,6 +17,7 @@ inline constexpr int default_device_alias = -5;
 int device_count();
 bool is_initial(int number);
 bool is_device(int number);
+inline bool is_valid(int number) { return is_initial(number) || is_device(number); }
 int default_device();
 /// Set once a program with `requires unified_shared_memory` is registered.
 bool shares_memory();

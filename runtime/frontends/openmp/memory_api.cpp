@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::size_t most_pattern_bytes = std::size_t{4} << 20U;
 
-bool is_valid(int number) { return omp::is_initial(number) || omp::is_device(number); }
+using omp::is_valid;
 
 /// An address on a device, or on the host if `device` is null.
 struct Place {
