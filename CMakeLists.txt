@@ -45,6 +45,18 @@ function(ferry_export_only target symbol_list)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${symbol_list}")
 endfunction()
 
+# A directive passes through some forty small functions, and its cost is mostly the calls. The few
+# thread-local words fit the room that glibc keeps for libraries that are opened late.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT ferry_has_ipo LANGUAGES CXX)
+function(ferry_optimize_across_files target)
+  target_compile_options(${target} PRIVATE -ftls-model=initial-exec -fno-plt)
+  if(ferry_has_ipo)
+    set_property(TARGET ${target} PROPERTY INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+    target_link_options(${target} INTERFACE $<BUILD_INTERFACE:$<$<CONFIG:Release>:-flto=auto>>)
+  endif()
+endfunction()
+
 add_subdirectory(mapping)
 add_subdirectory(runtime)
 add_subdirectory(plugins)

@@ -91,6 +91,8 @@ struct Argument {
   /// What becomes of an address that nothing translates.
   enum class IfAbsent : std::uint8_t { keep, null, fail };
   IfAbsent if_absent = IfAbsent::keep;
+  /// For a table. One that the kernel only reads can serve later launches too.
+  bool kernel_writes = true;
   std::uint32_t alignment = 1;
   std::uint32_t item = no_index;
   std::uint32_t first = 0;
@@ -112,6 +114,9 @@ struct Argument {
   }
   static Argument table(std::uint32_t first, std::uint32_t count) {
     return {.kind = Kind::table, .first = first, .count = count};
+  }
+  static Argument constant_table(std::uint32_t first, std::uint32_t count) {
+    return {.kind = Kind::table, .kernel_writes = false, .first = first, .count = count};
   }
 };
 
@@ -142,6 +147,11 @@ struct Construct {
   std::uint32_t add(const Link& link) { return append(links, link); }
   std::uint32_t add(const Argument& argument) { return append(arguments, argument); }
   void pass(const Argument& argument) { parameters.push_back(add(argument)); }
+  [[nodiscard]] std::size_t largest_item_bytes() const {
+    std::size_t largest = 0;
+    for (const Item& item : items) largest = std::max(largest, item.range.size);
+    return largest;
+  }
 
   std::pmr::vector<Item> items;
   std::pmr::vector<Link> links;
@@ -166,10 +176,11 @@ struct Construct {
 class LocalConstruct {
  public:
   explicit LocalConstruct(std::size_t entries) {
+    // A list of one needs no room ahead.
+    if (entries <= 1) return;
     constexpr std::size_t added_by_launches = 4;
     construct_.items.reserve(entries);
     construct_.arguments.reserve(entries + added_by_launches);
-    construct_.parameters.reserve(entries + added_by_launches);
   }
 
   Construct& operator*() { return construct_; }

@@ -30,7 +30,7 @@ void Layout::sort_into_pack(bool sent) {
     const bool fits = piece.host.size <= largest_packed_piece &&
                       piece.alignment <= block_alignment &&
                       offset + piece.host.size <= pack_capacity;
-    if (fits || piece.must_pack) {
+    if (fits || piece.is_table) {
       packed_.push_back({index, offset});
       pack_bytes_ = offset + piece.host.size;
     } else {
@@ -62,6 +62,9 @@ bool Layout::allocate(BlockSource& source, Plan& plan) {
 
   if (Block* pack = packed_.empty() ? nullptr : take(source, pack_bytes_, plan)) {
     plan.pack = {pack->address, sent_bytes};
+    plan.pack_is_table = packed_.size() == 1 && pieces_[packed_.front().piece].is_table;
+    if (sent_bytes > 0)
+      plan.filled.push_back({pack->address, align_up(sent_bytes, block_alignment)});
     for (const Slot& slot : packed_) {
       pieces_[slot.piece].block = pack;
       pieces_[slot.piece].device = pack->address + slot.offset;
@@ -72,6 +75,7 @@ bool Layout::allocate(BlockSource& source, Plan& plan) {
     const std::size_t slack = std::max(modulus(piece), block_alignment) - block_alignment;
     piece.block = take(source, slack + skew(piece) + piece.host.size, plan);
     if (piece.block == nullptr) continue;
+    if (piece.sent) plan.filled.push_back({piece.block->address, piece.block->size});
     piece.device =
         DeviceAddress{align_up(bits(piece.block->address), modulus(piece)) + skew(piece)};
   }

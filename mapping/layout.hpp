@@ -24,8 +24,8 @@ struct Piece {
   std::uint32_t users = 1;
   /// Entry writes to it.
   bool sent = false;
-  /// Goes into the pack whatever its size.
-  bool must_pack = false;
+  /// A table of arguments goes into the pack whatever its size.
+  bool is_table = false;
 
   Block* block = nullptr;
   DeviceAddress device{};

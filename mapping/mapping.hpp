@@ -53,7 +53,7 @@ struct Mapping {
   Ticket ready{};
   /// The last blocking kernel that let go of it, perhaps before it had finished.
   Ticket last_kernel{};
-  SplayLinks<Mapping> by_device{};
+
   /// How many pointers inside it are attached.
   std::uint32_t attachments = 0;
   /// The planner's bookmark; 0 between plans.

@@ -20,6 +20,12 @@ class NodePool {
 
   void recycle(Node& node) { spare_.push_back(&node); }
 
+  /// Recycled nodes too, as they were left.
+  template <class Visit>
+  void for_each(Visit visit) {
+    for (Node& node : nodes_) visit(node);
+  }
+
  private:
   std::deque<Node> nodes_;
   std::vector<Node*> spare_;

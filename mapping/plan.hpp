@@ -35,6 +35,12 @@ struct Plan {
 
   /// New memory whose uploads and patches can travel as one copy, gaps included.
   DeviceRange pack;
+  /// The pack holds nothing but a table of arguments.
+  bool pack_is_table = false;
+  /// The parts of new blocks that uploads go to, the pack among them. The rest of each is unused.
+  std::vector<DeviceRange> filled;
+  /// Some upload or patch goes to memory whose address a kernel or the program may have learnt.
+  bool writes_seen_memory = false;
   std::vector<Transfer> uploads;
   std::vector<Patch> patches;
   std::vector<Transfer> downloads;
@@ -51,6 +57,8 @@ struct Plan {
     std::vector<DeviceRange> allocated;
     std::vector<DeviceRange> freed;
     std::vector<Transfer> mapped;
+    /// Uploads that the device took out of the plan, to send them with later ones.
+    std::vector<Transfer> held_back;
     std::vector<Transfer> unmapped;
     std::vector<Transfer> attached;
     std::vector<HostAddress> not_attached;
@@ -65,6 +73,9 @@ struct Plan {
     after.clear();
     after_blocking_kernels = false;
     pack = {};
+    pack_is_table = false;
+    filled.clear();
+    writes_seen_memory = false;
     uploads.clear();
     patches.clear();
     downloads.clear();

@@ -91,6 +91,7 @@ Mapping* Planner::find_holder(const Link& link) {
 
 Planner::Outcome Planner::update(const Construct& construct, Ticket now, Plan& plan) {
   begin(construct, now, plan);
+  plan.writes_seen_memory = true;
   if (const Outcome refusal = resolve_existing(construct)) return end(refusal);
   for (std::size_t index = 0; index < construct.items.size(); ++index) {
     const Item& item = construct.items[index];

@@ -33,6 +33,12 @@ class Planner {
   Outcome exit(const Construct& construct, Scope scope, Ticket now, Plan& plan);
   Outcome update(const Construct& construct, Ticket now, Plan& plan);
 
+  /// The program may know the device address of whatever was mapped up to `sequence`.
+  void expose(std::uint64_t sequence) {
+    seen_until_ = sequence;
+    was_exposed_ = true;
+  }
+
  private:
   /// A mapping that the construct names. With the blocks in `Layout`, these are the journal: all
   /// that a refusal has to undo is to erase the created ones.
@@ -55,6 +61,9 @@ class Planner {
   static Outcome check_found(const Item& item, const Mapping* found);
   void add_transfers(const Mapping& mapping, HostRange range, std::vector<Transfer>& transfers);
   Mapping* find_holder(const Link& link);
+  [[nodiscard]] bool is_seen(const Mapping& mapping) const {
+    return mapping.ready.sequence <= seen_until_;
+  }
 
   // planner_entry.cpp
   Outcome resolve_entry(const Construct& construct);
@@ -78,6 +87,10 @@ class Planner {
   PresentTable& table_;
   Plan* plan_ = nullptr;
   Ticket now_;
+  /// Nobody knows the addresses of mappings that became ready after this, or can follow a pointer
+  /// to them.
+  std::uint64_t seen_until_ = 0;
+  bool was_exposed_ = false;
   std::vector<Visit> visits_;
   Layout layout_;
   /// By item: its mapping, or null.

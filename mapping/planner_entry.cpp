@@ -29,6 +29,7 @@ Planner::Outcome Planner::enter(Construct& construct, Scope scope, BlockSource& 
   commit_items(construct);
   for (Link& link : construct.links) commit_link(link);
   commit_arguments(construct);
+  if (scope != Scope::data || plan.writes_seen_memory) seen_until_ = now.sequence;
   return end({});
 }
 
@@ -171,7 +172,7 @@ Planner::Outcome Planner::resolve_arguments(const Construct& construct) {
       case Argument::Kind::table:
         if (argument.count == 0) break;
         source.piece = layout_.add(
-            {.host = {0, argument.count * pointer_bytes}, .sent = true, .must_pack = true});
+            {.host = {0, argument.count * pointer_bytes}, .sent = true, .is_table = true});
         break;
     }
   }
@@ -196,6 +197,7 @@ void Planner::place_created(Scope scope) {
     table_.place(mapping, address);
     if (plan_->keeps_record) plan_->record.mapped.push_back({mapping.host, address});
     mapping.ready = now_;
+    plan_->writes_seen_memory |= visited.piece == no_index || global != nullptr;
     if (global != nullptr && global->reached == LinkedGlobal::Reached::through_pointer) {
       plan_->patches.push_back({global->address, bits(mapping.translate(global->host.begin))});
     }
@@ -231,6 +233,7 @@ void Planner::commit_items(Construct& construct) {
     if (should_count(construct, item, mapping)) mapping.references.acquire(item.counter);
     if (copies_to_device(item.copy) && (item.always || visit(mapping).created)) {
       add_transfers(mapping, item.range, plan_->uploads);
+      plan_->writes_seen_memory |= is_seen(mapping);
       visit(mapping).uploaded_whole |= item.range == mapping.host;
     }
   }
@@ -286,6 +289,7 @@ void Planner::commit_link(Link& link) {
     plan_->record.attached.push_back(
         {{link.slot.begin, pointer_bytes}, holder->translate(link.slot.begin)});
   }
+  plan_->writes_seen_memory |= is_seen(*holder);
   holder->ready = now_;
 }
 

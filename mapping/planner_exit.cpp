@@ -68,6 +68,9 @@ void Planner::restore_detached(const Construct& construct) {
     if (holder.unused()) continue;
     visit(holder);
     add_transfers(holder, {link.slot.begin, pointer_bytes}, plan_->uploads);
+    // Only a copy can make use of a detached pointer, so having been in a kernel does not count.
+    plan_->writes_seen_memory |= was_exposed_ || holder.block == nullptr;
+    if (is_seen(holder)) seen_until_ = now_.sequence;
     holder.ready = now_;
   }
 }

@@ -1,6 +1,7 @@
 #include "mapping/present_table.hpp"
 
 #include <iterator>
+#include <utility>
 
 namespace ferry {
 
@@ -12,7 +13,7 @@ Mapping& PresentTable::insert(HostRange range, Owner owner) {
 
 void PresentTable::place(Mapping& mapping, DeviceAddress address) {
   mapping.device = address;
-  by_device_.insert(mapping);
+  if (keeps_by_device_) by_device_.emplace(address, &mapping);
 }
 
 void PresentTable::erase(Mapping& mapping) {
@@ -21,12 +22,19 @@ void PresentTable::erase(Mapping& mapping) {
     gaps_.erase(gaps_.upper_bound(mapping.host.begin), gaps_.upper_bound(mapping.host.end()));
   }
   by_host_.erase(mapping);
-  if (mapping.device != DeviceAddress::null) by_device_.erase(mapping);
+  if (keeps_by_device_) by_device_.erase({mapping.device, &mapping});
+  mapping.host = {};
   mappings_.recycle(mapping);
 }
 
 Mapping* PresentTable::find(HostRange range) {
   if (range.empty()) range.size = 1;
+  Mapping*& recent = recent_[range.begin * 0x9e3779b97f4a7c15U >> (64 - recent_bits)];
+  if (recent == nullptr || !recent->host.contains(range.begin)) recent = search(range);
+  return recent;
+}
+
+Mapping* PresentTable::search(HostRange range) {
   Mapping* found = by_host_.find([range](const Mapping& mapping) {
     if (range.begin >= mapping.host.end()) return 1;
     return range.begin < mapping.host.begin && !range.contains(mapping.host.begin) ? -1 : 0;
@@ -43,8 +51,11 @@ Mapping* PresentTable::find_pointee(HostRange range) {
 }
 
 Mapping* PresentTable::find(DeviceRange range) {
-  Mapping* found = by_device_.last_with(
-      [range](const Mapping& mapping) { return mapping.device < range.end(); });
+  if (!std::exchange(keeps_by_device_, true)) {
+    for_each([this](Mapping& mapping) { by_device_.emplace(mapping.device, &mapping); });
+  }
+  const auto after = by_device_.lower_bound({range.end(), nullptr});
+  Mapping* found = after == by_device_.begin() ? nullptr : std::prev(after)->second;
   return found != nullptr && found->device_range().overlaps(range) ? found : nullptr;
 }
 

@@ -7,6 +7,9 @@
 #include <map>
 #include <utility>
 
+#include <array>
+#include <memory_resource>
+#include <set>
 #include "mapping/mapping.hpp"
 #include "mapping/node_pool.hpp"
 
@@ -59,20 +62,33 @@ class PresentTable {
   void erase_linked_global(HostAddress begin);
   [[nodiscard]] const LinkedGlobal* find_linked_global(HostRange range) const;
 
+  /// In no order. `visit` must not change the table.
+  template <class Visit>
+  void for_each(Visit visit) {
+    mappings_.for_each([&](Mapping& mapping) {
+      if (!mapping.host.empty()) visit(mapping);
+    });
+  }
+
   [[nodiscard]] std::size_t size() const { return by_host_.size(); }
 
  private:
   static HostAddress host_key(const Mapping& mapping) { return mapping.host.begin; }
-  // OpenMP lets two host ranges be associated with one device address.
-  static std::pair<DeviceAddress, HostAddress> device_key(const Mapping& mapping) {
-    return {mapping.device, mapping.host.begin};
-  }
   static HostAddress slot_key(const Attachment& attachment) { return attachment.slot; }
+  static constexpr unsigned recent_bits = 8;
+
+  Mapping* search(HostRange range);
 
   NodePool<Mapping> mappings_;
   NodePool<Attachment> attachment_nodes_;
   SplayTree<Mapping, &Mapping::by_host, host_key> by_host_;
-  SplayTree<Mapping, &Mapping::by_device, device_key> by_device_;
+  /// What `find` last gave, by a hash of the address. A node that was erased holds no range.
+  std::array<Mapping*, 1U << recent_bits> recent_{};
+  /// Few programs ask by device address, so this is kept only from the first time that one does.
+  /// OpenMP lets two host ranges be associated with one device address.
+  bool keeps_by_device_ = false;
+  std::pmr::unsynchronized_pool_resource index_memory_;
+  std::pmr::set<std::pair<DeviceAddress, Mapping*>> by_device_{&index_memory_};
   SplayTree<Attachment, &Attachment::links, slot_key> attachments_;
   std::map<HostAddress, std::size_t> empty_sections_;
   /// From end to begin.

@@ -61,15 +61,7 @@ class SplayTree {
   Node* first_not(Predicate is_before) {
     if (root_ == nullptr) return nullptr;
     root_ = splay(root_, [&](const Node& node) { return is_before(node) ? 1 : -1; });
-    return is_before(*root_) ? raise_extreme((root_->*links).right, -1) : root_;
-  }
-
-  /// The last node that `is_before` holds for.
-  template <class Predicate>
-  Node* last_with(Predicate is_before) {
-    if (root_ == nullptr) return nullptr;
-    root_ = splay(root_, [&](const Node& node) { return is_before(node) ? 1 : -1; });
-    return is_before(*root_) ? root_ : raise_extreme((root_->*links).left, 1);
+    return is_before(*root_) ? raise_first((root_->*links).right) : root_;
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -82,8 +74,8 @@ class SplayTree {
     };
   }
 
-  static Node* raise_extreme(Node*& subtree, int side) {
-    if (subtree != nullptr) subtree = splay(subtree, [side](const Node&) { return side; });
+  static Node* raise_first(Node*& subtree) {
+    if (subtree != nullptr) subtree = splay(subtree, [](const Node&) { return -1; });
     return subtree;
   }
 

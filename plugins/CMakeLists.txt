@@ -24,6 +24,12 @@ if(FERRY_CUDA AND FERRY_CUDA_INCLUDE_DIR)
   ferry_add_plugin(cuda common/command_queue.cpp
     cuda/current_context.cpp cuda/driver.cpp cuda/module.cpp cuda/plugin.cpp cuda/queue.cpp)
   target_include_directories(ferry-plugin-cuda SYSTEM PRIVATE "${FERRY_CUDA_INCLUDE_DIR}")
+  # Only its header is used.
+  pkg_check_modules(XXHASH REQUIRED libxxhash)
+  add_library(ferry_cubin_cache STATIC cuda/cubin_cache.cpp)
+  target_include_directories(ferry_cubin_cache SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
+  target_link_libraries(ferry_cubin_cache PRIVATE ferry_options)
+  target_link_libraries(ferry-plugin-cuda PRIVATE ferry_cubin_cache)
 elseif(FERRY_CUDA)
   message(NOTICE "Ferry: found no cuda.h, so the CUDA plugin is left out. "
     "To build it, pass -DFERRY_CUDA_INCLUDE_DIR=DIRECTORY.")

@@ -1,12 +1,14 @@
 add_library(ferry_core STATIC
-  base/elf_view.cpp base/error.cpp base/loaded_object.cpp base/mapped_file.cpp base/settings.cpp
-  base/text.cpp base/values.cpp
-  memory/arena.cpp memory/zone.cpp
-  device/backend.cpp device/device.cpp device/device_memory.cpp device/device_queues.cpp device/device_state.cpp
-  device/loaded_program.cpp device/operation.cpp device/operation_transfers.cpp
+  base/crew.cpp base/elf_view.cpp base/error.cpp base/loaded_object.cpp base/machine_code.cpp
+  base/mapped_file.cpp base/settings.cpp base/text.cpp base/values.cpp
+  memory/arena.cpp memory/write_buffer.cpp memory/zone.cpp
+  device/backend.cpp device/block_search.cpp device/device.cpp device/device_memory.cpp
+  device/device_queues.cpp device/device_state.cpp device/loaded_program.cpp device/operation.cpp
+  device/operation_downloads.cpp device/operation_held_writes.cpp device/operation_uploads.cpp
+  device/pipeline.cpp
   device/pending_downloads.cpp device/platform.cpp device/plugin.cpp device/pool.cpp
   device/program.cpp device/program_set.cpp device/refusal_message.cpp device/selection.cpp
-  device/timeline.cpp device/work_history.cpp
+  device/timeline.cpp device/tuner.cpp device/work_history.cpp
   observers/log.cpp
   frontends/gcc/launch_shape.cpp
   frontends/llvm/decoder.cpp frontends/llvm/entries.cpp frontends/llvm/launch_shape.cpp)
@@ -28,11 +30,13 @@ add_library(ferry SHARED
   frontends/gcc/gomp.cpp frontends/gcc/host_program.cpp frontends/gcc/host_region.cpp
   frontends/gcc/host_tasks.cpp frontends/gcc/named_storage.cpp frontends/gcc/origin.cpp
   frontends/gcc/owned_map_list.cpp frontends/gcc/ptx_program.cpp frontends/gcc/target_region.cpp
-  frontends/gcc/target_tasks.cpp
+  frontends/gcc/target_tasks.cpp frontends/gcc/host_teams.cpp frontends/gcc/thread_state.cpp
   frontends/llvm/extensions.cpp frontends/llvm/gpu_image.cpp frontends/llvm/helper_task.cpp
-  frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp)
+  frontends/llvm/host_call.cpp frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp)
 add_library(Ferry::ferry ALIAS ferry)
 target_link_libraries(ferry PRIVATE ferry_core)
+ferry_optimize_across_files(ferry_core)
+ferry_optimize_across_files(ferry)
 ferry_export_only(ferry "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(ferry PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${ferry_lib_dir}")
 target_include_directories(ferry INTERFACE

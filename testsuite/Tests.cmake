@@ -13,7 +13,7 @@ function(ferry_test name)
   endif()
   add_test(NAME ${name} COMMAND ${test_COMMAND})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300
-    ENVIRONMENT "FERRY=${ferry_bin_dir}/ferry;${test_ENVIRONMENT}")
+    ENVIRONMENT "FERRY=${ferry_bin_dir}/ferry;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;${test_ENVIRONMENT}")
 endfunction()
 
 if(NOT TARGET ferry-plugin-cuda)

@@ -29,6 +29,7 @@ typedef struct FerryImage FerryImage;
 typedef struct FerryKernel FerryKernel;
 typedef struct FerryQueue FerryQueue;
 typedef struct FerryFence FerryFence;
+typedef struct FerryStamp FerryStamp;
 
 typedef struct FerryPluginOptions {
   uint32_t size;
@@ -39,6 +40,9 @@ typedef struct FerryPluginOptions {
   uint64_t kernel_heap_bytes;
   /* For tests. If not 0, a plugin may poison new memory and delay work, as this seed decides. */
   uint64_t disturb_seed;
+  /* Where the plugin may keep what it compiles; null if nowhere. It need not exist yet, and
+   * the text lasts only for the call. */
+  const char* cache_directory;
 } FerryPluginOptions;
 
 /* The caller zeroes it and sets the size. */
@@ -67,6 +71,8 @@ typedef struct FerryDeviceInfo {
   char uid[64];
   /* Whether its kernels can use any of the process's memory. */
   uint32_t reaches_host_memory;
+  /* Whether a blocking queue has done each piece of work by the time that the call returns. */
+  uint32_t finishes_at_once;
 } FerryDeviceInfo;
 
 typedef enum FerryImageFormat {
@@ -196,6 +202,16 @@ typedef struct FerryPlugin {
    * before. What that native queue holds now counts as the queue's work too. Only adding work
    * may touch it: the user is free to destroy it once no more is added. */
   FerryStatus (*follow_native_queue)(FerryQueue* queue, void* native);
+
+  /* Returns once the work that the fence marks is done; at once if it was never recorded. */
+  FerryStatus (*wait_fence)(FerryFence* fence);
+
+  /* A stamp notes the device's time when a queue gets to it. The interval is FERRY_NOT_READY until
+   * both have been reached. A stamp is not recorded again, or destroyed, before that. */
+  FerryStatus (*create_stamp)(FerryDevice* device, FerryStamp** stamp);
+  FerryStatus (*destroy_stamp)(FerryStamp* stamp);
+  FerryStatus (*record_stamp)(FerryStamp* stamp, FerryQueue* queue);
+  FerryStatus (*stamp_interval)(FerryStamp* first, FerryStamp* second, int64_t* nanoseconds);
 } FerryPlugin;
 
 /* The table must outlive every call. `runtime_version` is Ferry's FERRY_PLUGIN_VERSION. */

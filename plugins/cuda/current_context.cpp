@@ -14,6 +14,8 @@ struct ThreadState {
   /// The last one that the plugin made current. It stays so if it displaced none, which lets CUDA
   /// code follow acc_set_device_num.
   CUcontext ours = nullptr;
+  /// Current when the plugin last looked, unless that displaced another.
+  CUcontext left = nullptr;
 };
 
 thread_local ThreadState state;
@@ -29,6 +31,7 @@ void make_current(CUcontext context) {
     if (state.displaced == nullptr) state.ours = context;
   }
   state.checked = context;
+  state.left = state.displaced == nullptr ? context : nullptr;
 }
 
 }  // namespace
@@ -41,6 +44,8 @@ void end_calls() {
   state.displaced = nullptr;
   state.checked = nullptr;
 }
+
+bool was_left_current(CUcontext context) { return state.left == context; }
 
 CurrentContext::CurrentContext(CUcontext context) {
   if (state.checked != context) make_current(context);

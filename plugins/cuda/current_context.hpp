@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cuda.h>
+#include "plugins/cuda/driver.hpp"
 
 namespace ferry::cuda {
 
@@ -17,5 +18,20 @@ class CurrentContext {
   CurrentContext& operator=(const CurrentContext&) = delete;
   ~CurrentContext() { end_calls(); }
 };
+
+/// Whether the plugin left the context current on this thread.
+bool was_left_current(CUcontext context);
+
+/// For one call that names a stream or an event. That either acts in their context or is refused,
+/// whichever context is current, so the driver need not be asked first.
+template <class Call>
+void in_context(CUcontext context, const Call& call) {
+  try {
+    if (was_left_current(context)) return call();
+  } catch (const Refused&) {  // NOLINT(bugprone-empty-catch): it gets another try.
+  }
+  const CurrentContext current(context);
+  call();
+}
 
 }  // namespace ferry::cuda

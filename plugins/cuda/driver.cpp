@@ -35,6 +35,7 @@ void open_driver() {
   FERRY_DRIVER_FUNCTIONS(FERRY_RESOLVE)
 #undef FERRY_RESOLVE
 #undef FERRY_NAME_OF
+  resolve(library, "cuEventElapsedTime", driver.elapsed_time);
 
   const CUresult result = driver.cuInit(0);
   if (result == CUDA_ERROR_NO_DEVICE)
@@ -48,9 +49,14 @@ void open_driver() {
 void fail(CUresult result, const char* call) {
   const char* reason = nullptr;
   driver.cuGetErrorString(result, &reason);
-  throw Failure(result == CUDA_ERROR_OUT_OF_MEMORY ? FERRY_OUT_OF_MEMORY : FERRY_FAILED,
-                std::string(call) + ": " + (reason != nullptr ? reason : "unknown error") +
-                    " (CUDA error " + std::to_string(result) + ")");
+  const std::string message = std::string(call) + ": " +
+                              (reason != nullptr ? reason : "unknown error") + " (CUDA error " +
+                              std::to_string(result) + ")";
+  if (result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_CONTEXT_IS_DESTROYED ||
+      result == CUDA_ERROR_INVALID_HANDLE || result == CUDA_ERROR_INVALID_VALUE) {
+    throw Refused(FERRY_FAILED, message);
+  }
+  throw Failure(result == CUDA_ERROR_OUT_OF_MEMORY ? FERRY_OUT_OF_MEMORY : FERRY_FAILED, message);
 }
 
 }  // namespace ferry::cuda

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cuda.h>
+#include "plugins/common/guard.hpp"
 
 // cuda.h defines many of these names as macros for their current versions, such as cuMemAlloc_v2.
 #define FERRY_DRIVER_FUNCTIONS(X) \
@@ -46,6 +47,7 @@
   X(cuStreamWaitEvent)            \
   X(cuEventCreate)                \
   X(cuEventDestroy)               \
+  X(cuEventSynchronize)           \
   X(cuEventRecord)
 
 namespace ferry::cuda {
@@ -55,6 +57,9 @@ struct Driver {
 #define FERRY_DECLARE(function) decltype(&::function) function = nullptr;
   FERRY_DRIVER_FUNCTIONS(FERRY_DECLARE)
 #undef FERRY_DECLARE
+  /// cuEventElapsedTime in its first version, since CUDA 13's header names one that old drivers
+  /// lack.
+  CUresult (*elapsed_time)(float* milliseconds, CUevent start, CUevent end) = nullptr;
 };
 
 /// Filled in by `open_driver`, and constant from then on.
@@ -62,6 +67,11 @@ extern Driver driver;
 
 /// Throws FERRY_NOT_FOUND if this machine has no driver or no GPU.
 void open_driver();
+
+/// A call was refused for its arguments, as one is in the wrong context. It has done nothing.
+class Refused : public plugin::Failure {
+  using Failure::Failure;
+};
 
 [[noreturn]] void fail(CUresult result, const char* call);
 

@@ -10,7 +10,9 @@
 #include <string>
 #include <string_view>
 
+#include <dlfcn.h>
 #include "plugins/common/guard.hpp"
+#include "plugins/cuda/cubin_cache.hpp"
 #include "plugins/cuda/driver.hpp"
 
 namespace ferry::cuda {
@@ -49,7 +51,19 @@ CUmodule load_cubin(const void* cubin) {
   return module;
 }
 
-CUmodule link_ptx(std::span<const FerryBytes> objects) {
+/// The driver's version number is only CUDA's. Its file's name has the release.
+std::string toolchain_for(unsigned architecture) {
+  int version = 0;
+  FERRY_CUDA(cuDriverGetVersion, &version);
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(driver.cuInit), &library);
+  std::error_code ignored;
+  const std::filesystem::path file = std::filesystem::canonical(library.dli_fname, ignored);
+  return "sm_" + std::to_string(architecture) + ' ' + std::to_string(version) + ' ' +
+         file.filename().native() + ' ' + std::to_string(std::filesystem::file_size(file, ignored));
+}
+
+CUmodule link_ptx(std::span<const FerryBytes> objects, const CachedCubin& cached) {
   // The driver keeps pointers to all three until the link is destroyed.
   std::array<char, 1536> log{};
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
@@ -70,6 +84,7 @@ CUmodule link_ptx(std::span<const FerryBytes> objects) {
   } catch (const Failure& failure) {
     throw Failure(failure.status(), std::string(failure.what()) + ": " + log.data());
   }
+  cached.write({static_cast<const char*>(cubin), cubin_bytes});
   return load_cubin(cubin);
 }
 
@@ -85,9 +100,16 @@ void check_image(const FerryImageSource& source, unsigned architecture) {
   }
 }
 
-CUmodule load_module(const FerryImageSource& source) {
-  if (source.format == FERRY_IMAGE_PTX) return link_ptx({source.parts, source.part_count});
-  return load_cubin(source.parts->data);
+CUmodule load_module(const FerryImageSource& source, unsigned architecture,
+                     const std::string& cache_directory) {
+  if (source.format != FERRY_IMAGE_PTX) return load_cubin(source.parts->data);
+  const std::span objects(source.parts, source.part_count);
+  const CachedCubin cached(cache_directory, objects, toolchain_for(architecture));
+  const std::vector<char> cubin = cached.read();
+  CUmodule module = nullptr;
+  if (!cubin.empty() && driver.cuModuleLoadData(&module, cubin.data()) == CUDA_SUCCESS)
+    return module;
+  return link_ptx(objects, cached);
 }
 
 }  // namespace ferry::cuda

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include <optional>
 #include "plugins/common/guard.hpp"
 #include "plugins/cuda/current_context.hpp"
 #include "plugins/cuda/driver.hpp"
@@ -25,6 +26,8 @@ using plugin::guarded;
 constexpr int openacc_type = 5;  // acc_device_nvidia
 std::uint64_t kernel_stack_bytes = 0;
 std::uint64_t kernel_heap_bytes = 0;
+// Never destroyed, since a static destructor may still load code.
+std::string& cache_directory = *new std::string;
 
 CUmodule module_of(FerryImage* image) { return reinterpret_cast<CUmodule>(image); }
 
@@ -62,6 +65,7 @@ std::string uid_of(CUdevice device) {
 void initialize(const FerryPluginOptions* options, int* device_count) {
   kernel_stack_bytes = options->kernel_stack_bytes;
   kernel_heap_bytes = options->kernel_heap_bytes;
+  cache_directory = options->cache_directory == nullptr ? "" : options->cache_directory;
   open_driver();
   FERRY_CUDA(cuDeviceGetCount, device_count);
 }
@@ -150,7 +154,8 @@ void free_memory(FerryDevice* device, std::uint64_t* bytes) {
 
 /// The driver knows nothing of pageable memory, and says so with an error.
 FerryStatus check_pinned(FerryDevice* device, const void* memory, std::size_t bytes) {
-  const CurrentContext current(device->context);
+  std::optional<CurrentContext> current;
+  if (!was_left_current(device->context)) current.emplace(device->context);
   const auto first = reinterpret_cast<CUdeviceptr>(memory);
   for (const CUdeviceptr address : {first, first + bytes - 1}) {
     CUmemorytype type{};
@@ -169,7 +174,8 @@ int is_pinned(FerryDevice* device, const void* memory, std::size_t bytes) {
 void load_image(FerryDevice* device, const FerryImageSource* source, FerryImage** image) {
   check_image(*source, architecture(device->device));
   const CurrentContext current(device->context);
-  *image = reinterpret_cast<FerryImage*>(load_module(*source));
+  *image = reinterpret_cast<FerryImage*>(
+      load_module(*source, architecture(device->device), cache_directory));
 }
 
 void unload_image(FerryDevice* device, FerryImage* image) {
@@ -216,6 +222,10 @@ void destroy_fence_on(FerryDevice* device, FerryFence* fence) {
   destroy_fence(device->context, fence);
 }
 
+void create_stamp_on(FerryDevice* device, FerryStamp** stamp) {
+  *stamp = create_stamp(device->context);
+}
+
 constexpr FerryPlugin table{
     .version = FERRY_PLUGIN_VERSION,
     .size = sizeof table,
@@ -255,6 +265,11 @@ constexpr FerryPlugin table{
     .native_context = [](FerryDevice* device) -> void* { return device->context; },
     .native_queue = native_queue,
     .follow_native_queue = guarded<follow_native_queue>,
+    .wait_fence = guarded<wait_fence>,
+    .create_stamp = guarded<create_stamp_on>,
+    .destroy_stamp = guarded<destroy_stamp>,
+    .record_stamp = guarded<record_stamp>,
+    .stamp_interval = guarded<stamp_interval>,
 };
 
 }  // namespace

@@ -42,9 +42,10 @@ struct FerryQueue {
 
   template <class Work>
   void submit_now(const Work& work) const {
+    if (!users_stream) return ferry::cuda::in_context(context, [&] { work(stream); });
     const CurrentContext current(context);
-    work(users_stream.value_or(stream));
-    if (users_stream) order(stream, *users_stream);
+    work(*users_stream);
+    order(stream, *users_stream);
   }
 
   template <class Work>
@@ -66,7 +67,15 @@ struct FerryQueue {
   }
 };
 
+struct FerryStamp {
+  CUcontext context = nullptr;
+  CUevent event = nullptr;
+  /// It is still in a backlog, and the event has its earlier time.
+  std::atomic<bool> waiting{false};
+};
+
 struct FerryFence {
+  CUcontext context = nullptr;
   CUevent event = nullptr;
   /// Instead of the event, for a queue with a backlog: the work is done once that gets this far.
   std::shared_ptr<ferry::plugin::Progress> backlog;
@@ -139,8 +148,7 @@ void launch(FerryQueue* queue, const FerryLaunch* request) {
 void wait_queue(FerryQueue* queue) {
   if (queue->backlog) queue->backlog->wait();
   queue->check_backlog();
-  const CurrentContext current(queue->context);
-  FERRY_CUDA(cuStreamSynchronize, queue->stream);
+  in_context(queue->context, [queue] { FERRY_CUDA(cuStreamSynchronize, queue->stream); });
 }
 
 FerryStatus query_queue(FerryQueue* queue) {
@@ -167,6 +175,7 @@ void follow_native_queue(FerryQueue* queue, void* native) {
 FerryFence* create_fence(CUcontext context) {
   const CurrentContext current(context);
   auto fence = std::make_unique<FerryFence>();
+  fence->context = context;
   FERRY_CUDA(cuEventCreate, &fence->event, CU_EVENT_DISABLE_TIMING);
   return fence.release();
 }
@@ -209,6 +218,45 @@ void await_fence(FerryQueue* queue, FerryFence* fence) {
     FERRY_CUDA(cuStreamWaitEvent, stream, event, 0);
     FERRY_CUDA(cuEventDestroy, event);
   });
+}
+
+void wait_fence(FerryFence* fence) {
+  if (fence->backlog != nullptr) return fence->backlog->wait_for(fence->position);
+  in_context(fence->context, [fence] { FERRY_CUDA(cuEventSynchronize, fence->event); });
+}
+
+FerryStamp* create_stamp(CUcontext context) {
+  const CurrentContext current(context);
+  auto stamp = std::make_unique<FerryStamp>();
+  stamp->context = context;
+  FERRY_CUDA(cuEventCreate, &stamp->event, CU_EVENT_DEFAULT);
+  return stamp.release();
+}
+
+void destroy_stamp(FerryStamp* stamp) {
+  const std::unique_ptr<FerryStamp> owner(stamp);
+  const CurrentContext current(stamp->context);
+  FERRY_CUDA(cuEventDestroy, stamp->event);
+}
+
+void record_stamp(FerryStamp* stamp, FerryQueue* queue) {
+  stamp->waiting.store(true);
+  queue->submit([stamp](CUstream stream) {
+    FERRY_CUDA(cuEventRecord, stamp->event, stream);
+    stamp->waiting.store(false);
+  });
+}
+
+FerryStatus stamp_interval(FerryStamp* first, FerryStamp* second, std::int64_t* nanoseconds) {
+  if (first->waiting.load() || second->waiting.load()) return FERRY_NOT_READY;
+  float milliseconds = 0;
+  CUresult result = CUDA_SUCCESS;
+  in_context(first->context, [&] {
+    result = driver.elapsed_time(&milliseconds, first->event, second->event);
+    if (result != CUDA_ERROR_NOT_READY) check(result, "cuEventElapsedTime");
+  });
+  *nanoseconds = static_cast<std::int64_t>(1e6 * milliseconds);
+  return result == CUDA_SUCCESS ? FERRY_OK : FERRY_NOT_READY;
 }
 
 }  // namespace ferry::cuda

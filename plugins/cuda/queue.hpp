@@ -1,4 +1,4 @@
-// A queue is a stream. A fence is an event.
+// A queue is a stream. Fences and stamps are events.
 #pragma once
 
 #include <cuda.h>
@@ -24,5 +24,11 @@ FerryFence* create_fence(CUcontext context);
 void destroy_fence(CUcontext context, FerryFence* fence);
 void record_fence(FerryFence* fence, FerryQueue* queue);
 void await_fence(FerryQueue* queue, FerryFence* fence);
+void wait_fence(FerryFence* fence);
+
+FerryStamp* create_stamp(CUcontext context);
+void destroy_stamp(FerryStamp* stamp);
+void record_stamp(FerryStamp* stamp, FerryQueue* queue);
+FerryStatus stamp_interval(FerryStamp* first, FerryStamp* second, std::int64_t* nanoseconds);
 
 }  // namespace ferry::cuda

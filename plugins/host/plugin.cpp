@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <chrono>
 #include "plugins/common/command_queue.hpp"
 #include "plugins/common/guard.hpp"
 #include "plugins/host/image.hpp"
@@ -41,6 +42,11 @@ struct FerryQueue {
 struct FerryFence {
   std::shared_ptr<ferry::plugin::Progress> progress;
   std::uint64_t position = 0;
+};
+
+struct FerryStamp {
+  static constexpr std::int64_t not_reached = -1;
+  std::atomic<std::int64_t> nanoseconds{not_reached};
 };
 
 namespace ferry::host {
@@ -78,6 +84,7 @@ void describe_device(int ordinal, FerryDeviceInfo* info) {
   info->memory_bytes = capacity();
   info->runs_host_code = 1;
   info->reaches_host_memory = 1;
+  info->finishes_at_once = 1;
 }
 
 void check_image(int /*ordinal*/, const FerryImageSource* source) { Image::check(*source); }
@@ -210,6 +217,30 @@ void await_fence(FerryQueue* queue, FerryFence* fence) {
   queue->submit([mark = *fence] { mark.progress->wait_for(mark.position); });
 }
 
+void wait_fence(FerryFence* fence) {
+  if (fence->progress != nullptr) fence->progress->wait_for(fence->position);
+}
+
+void create_stamp(FerryDevice* /*device*/, FerryStamp** stamp) { *stamp = new FerryStamp; }
+
+void destroy_stamp(FerryStamp* stamp) { delete stamp; }
+
+void record_stamp(FerryStamp* stamp, FerryQueue* queue) {
+  stamp->nanoseconds.store(FerryStamp::not_reached);
+  queue->submit([stamp] {
+    stamp->nanoseconds.store(
+        std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count());
+  });
+}
+
+FerryStatus stamp_interval(FerryStamp* first, FerryStamp* second, std::int64_t* nanoseconds) {
+  const std::int64_t start = first->nanoseconds.load();
+  const std::int64_t end = second->nanoseconds.load();
+  *nanoseconds = end - start;
+  return start == FerryStamp::not_reached || end == FerryStamp::not_reached ? FERRY_NOT_READY
+                                                                            : FERRY_OK;
+}
+
 void adopt_variable(FerryDevice* device, void* variable, std::size_t bytes) {
   device->variables.adopt(variable, bytes);
 }
@@ -255,6 +286,11 @@ constexpr FerryPlugin table{
     .native_context = nullptr,
     .native_queue = nullptr,
     .follow_native_queue = nullptr,
+    .wait_fence = guarded<wait_fence>,
+    .create_stamp = guarded<create_stamp>,
+    .destroy_stamp = guarded<destroy_stamp>,
+    .record_stamp = guarded<record_stamp>,
+    .stamp_interval = guarded<stamp_interval>,
 };
 
 }  // namespace

@@ -14,6 +14,22 @@ namespace {
 std::mutex swap_mutex;
 std::mutex list_mutex;
 
+/// On AMD's Zen, memmove takes 15 times as long if the target is up to 31 bytes further into its
+/// page than the source. That is just where malloc puts large arrays. Short copies use other
+/// instructions.
+void move_bytes(void* to, const void* from, std::size_t bytes) {
+  constexpr std::size_t short_bytes = 2048;
+  const std::uintptr_t distance =
+      reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from);
+  const bool is_slow =
+      (distance - 1) % 4096 < 31 && distance >= bytes && bytes < (std::size_t{4} << 20U);
+  const std::size_t piece = is_slow ? short_bytes : bytes;
+  for (std::size_t done = 0; done < bytes; done += piece) {
+    std::memmove(static_cast<std::byte*>(to) + done, static_cast<const std::byte*>(from) + done,
+                 std::min(piece, bytes - done));
+  }
+}
+
 }  // namespace
 
 void Variables::adopt(void* variable, std::size_t bytes) {
@@ -45,8 +61,8 @@ void Variables::copy(void* to, Side to_side, const void* from, Side from_side, s
   const std::byte* from_shadow = any() ? shadow_of(from) : nullptr;
   std::unique_lock lock(swap_mutex, std::defer_lock);
   if (to_shadow != nullptr || from_shadow != nullptr) lock.lock();
-  std::memmove(to_shadow != nullptr && to_side == Side::device ? to_shadow : to,
-               from_shadow != nullptr && from_side == Side::device ? from_shadow : from, bytes);
+  move_bytes(to_shadow != nullptr && to_side == Side::device ? to_shadow : to,
+             from_shadow != nullptr && from_side == Side::device ? from_shadow : from, bytes);
 }
 
 void Variables::swap() {

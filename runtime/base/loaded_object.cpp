@@ -13,14 +13,6 @@ namespace {
 
 enum class Storage : std::uint8_t { dynamic, variable, constant };
 
-/// glibc 2.35 and later can rule the heap and the stacks out without a lock.
-bool may_be_static(HostAddress address) {
-  using Find = int(void* address, void* result);
-  static auto* const find = reinterpret_cast<Find*>(dlsym(RTLD_DEFAULT, "_dl_find_object"));
-  std::array<std::uint64_t, 32> result;
-  return find == nullptr || find(to_pointer(address), result.data()) == 0;
-}
-
 Storage storage_of(HostRange range) {
   struct Search {
     HostRange range;
@@ -45,6 +37,14 @@ Storage storage_of(HostRange range) {
 
 }  // namespace
 
+/// glibc 2.35 and later can rule the heap and the stacks out without a lock.
+bool may_be_static(HostAddress address) {
+  using Find = int(void* address, void* result);
+  static auto* const find = reinterpret_cast<Find*>(dlsym(RTLD_DEFAULT, "_dl_find_object"));
+  std::array<std::uint64_t, 32> result;
+  return find == nullptr || find(to_pointer(address), result.data()) == 0;
+}
+
 bool is_constant(HostRange range) { return storage_of(range) == Storage::constant; }
 bool is_static(HostAddress address) { return storage_of({address, 1}) != Storage::dynamic; }
 
@@ -60,6 +60,13 @@ std::vector<LoadedObject> LoadedObject::all() {
       },
       &objects);
   return objects;
+}
+
+std::optional<LoadedObject> LoadedObject::holding(HostAddress address) {
+  for (LoadedObject& object : all()) {
+    if (object.segment_of({address, 1}, PT_LOAD) != nullptr) return std::move(object);
+  }
+  return {};
 }
 
 std::uint64_t LoadedObject::changes() {

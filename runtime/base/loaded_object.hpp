@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "mapping/address.hpp"
 #include "runtime/base/elf_view.hpp"
 
@@ -19,6 +20,7 @@ struct LoadedObject {
   std::vector<Elf64_Phdr> segments;
 
   static std::vector<LoadedObject> all();
+  static std::optional<LoadedObject> holding(HostAddress address);
   /// Rises whenever the loader adds or removes an object.
   static std::uint64_t changes();
 
@@ -29,6 +31,8 @@ struct LoadedObject {
   [[nodiscard]] const Elf64_Phdr* segment_of(HostRange range, std::uint32_t type) const;
 };
 
+/// A quick first answer, which takes no lock.
+bool may_be_static(HostAddress address);
 /// Whether the range is a constant of some executable or library.
 bool is_constant(HostRange range);
 /// Whether the address is in an executable or library, not on the heap or a stack.

@@ -56,6 +56,16 @@ std::uint32_t local_rank(const Settings::Environment& environment) {
   return 0;  // Started without a launcher: the only rank.
 }
 
+/// A relative path does not count, since it would follow the working directory.
+std::string find_cache(const Settings::Environment& environment) {
+  for (const auto& [name, below] :
+       {std::pair{"XDG_CACHE_HOME", "/ferry"}, std::pair{"HOME", "/.cache/ferry"}}) {
+    const char* value = environment(name);
+    if (value != nullptr && *value == '/') return std::string(value) + below;
+  }
+  return {};
+}
+
 std::optional<LogLevel> parse_log_level(std::string_view value) {
   if (const auto on = parse_switch(value)) return *on ? LogLevel::operations : LogLevel::off;
   const std::string word = normalized(value);
@@ -135,6 +145,10 @@ Settings Settings::read(const Environment& environment) {
   variable("FERRY_DEVICE", settings.device, parse_device, "host, cuda, cuda:N or cuda:rank");
   variable("FERRY_MEMORY_LIMIT", settings.memory_limit, parse_positive_size, a_size);
   variable("FERRY_BLOCKING", settings.blocking, parse_switch, "on or off");
+  variable("FERRY_TUNE", settings.tune, parse_switch, "on or off");
+  bool caches = true;
+  variable("FERRY_KERNEL_CACHE", caches, parse_switch, "on or off");
+  if (caches) settings.cache_directory = find_cache(environment);
   variable("FERRY_RULES", settings.rules, parse_rules, "standard or libgomp");
   variable("FERRY_LOG", settings.log, parse_log_level, "off, summary or operations");
   variable(

@@ -35,6 +35,9 @@ struct Settings {
   std::optional<DeviceRequest> device;
   std::optional<std::uint64_t> memory_limit;
   bool blocking = false;
+  bool tune = true;
+  /// Empty if there is to be none.
+  std::string cache_directory;
   Rules rules = Rules::standard;
   LogLevel log = LogLevel::off;
   std::uint32_t host_devices = 1;

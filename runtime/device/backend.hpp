@@ -61,6 +61,12 @@ class Backend {
   [[nodiscard]] const FerryDeviceInfo& info() const { return info_; }
   /// "cuda:0".
   [[nodiscard]] const std::string& label() const { return label_; }
+  /// Whether copies cross a bus, so that fewer and pinned ones are faster.
+  [[nodiscard]] bool is_discrete() const { return info_.runs_host_code == 0; }
+  [[nodiscard]] bool has_stamps() const {
+    return table().create_stamp != nullptr && table().destroy_stamp != nullptr &&
+           table().record_stamp != nullptr && table().stamp_interval != nullptr;
+  }
 
   /// Throws unless the status is FERRY_OK. `action` completes "could not ...".
   void check(FerryStatus status, const char* action) const {

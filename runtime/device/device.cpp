@@ -33,10 +33,18 @@ void Device::update(const Construct& construct, QueueChoice queue) {
   perform(state_, queue, [&](Operation& operation) { operation.update(construct); });
 }
 
-void Device::run(Construct& construct, const FerryLaunch& launch, std::string_view kernel_name,
-                 QueueChoice queue) {
-  perform(state_, queue,
-          [&](Operation& operation) { operation.run(construct, launch, kernel_name); });
+void Device::run(Construct& construct, const Launch& launch, QueueChoice queue) {
+  perform(state_, queue, [&](Operation& operation) { operation.run(construct, launch); });
+}
+
+void Device::expose() {
+  if (!backend_.is_discrete()) return;
+  {
+    const std::lock_guard lock(state_.mutex);
+    state_.planner.expose(state_.timeline.last_sequence());
+    if (state_.held_writes->empty() && state_.timeline.is_done(state_.held_writes_sent)) return;
+  }
+  perform(state_, QueueChoice::blocking(), [](Operation& operation) { operation.expose(); });
 }
 
 void Device::upload(DeviceAddress to, HostRange from, QueueChoice queue) {

@@ -12,6 +12,7 @@
 
 #include "mapping/construct.hpp"
 #include "runtime/device/device_state.hpp"
+#include "runtime/device/operation.hpp"
 #include "runtime/device/program_set.hpp"
 
 namespace ferry {
@@ -49,8 +50,10 @@ class Device {
   void exit(const Construct& construct, QueueChoice queue);
   void update(const Construct& construct, QueueChoice queue);
   /// Enters, launches with the construct's parameters, and exits.
-  void run(Construct& construct, const FerryLaunch& launch, std::string_view kernel_name,
-           QueueChoice queue);
+  void run(Construct& construct, const Launch& launch, QueueChoice queue);
+  /// Call it before the program gets a device address that has been looked up. Its own CUDA or MPI
+  /// code may then use all data that is mapped by now.
+  void expose();
 
   // Copies that bypass the present table.
   void upload(DeviceAddress to, HostRange from, QueueChoice queue);
@@ -80,6 +83,8 @@ class Device {
   // Look-ups and the user's own device memory: device_memory.cpp.
   /// Nothing unless all of the range is present.
   std::optional<DeviceAddress> find(HostRange range);
+  /// Likewise, but exposed, and null if absent.
+  void* pointer_for_program(HostRange range);
   std::optional<HostAddress> find(DeviceAddress address);
   /// The mappings that overlap the range.
   std::vector<Transfer> mappings_in(HostRange range);

@@ -16,6 +16,12 @@ std::optional<DeviceAddress> Device::find(HostRange range) {
   return mapping->translate(range.begin);
 }
 
+void* Device::pointer_for_program(HostRange range) {
+  const auto address = find(range);
+  if (address) expose();
+  return to_pointer(address.value_or(DeviceAddress::null));
+}
+
 std::optional<HostAddress> Device::find(DeviceAddress address) {
   const std::lock_guard lock(state_.mutex);
   const Mapping* mapping = state_.table.find(DeviceRange{address, 1});
@@ -167,7 +173,8 @@ std::uint64_t Device::free_bytes() {
   }
   const std::lock_guard lock(state_.mutex);
   const Arena& arena = state_.memory.arena();
-  const std::uint64_t used = arena.zone().used_bytes() - arena.deferred_bytes();
+  const std::uint64_t used =
+      arena.zone().used_bytes() - arena.deferred_bytes() - state_.timeline.kept_table_bytes();
   return std::min(capacity() - std::min(capacity(), used),
                   unreserved + (state_.memory.reserved_bytes() - used));
 }
@@ -175,6 +182,7 @@ std::uint64_t Device::free_bytes() {
 void Device::trim() {
   drain();
   Lock lock(state_.mutex);
+  state_.timeline.release_kept_tables(nullptr);
   state_.memory.trim(lock, 0);
 }
 

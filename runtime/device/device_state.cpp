@@ -5,8 +5,12 @@
 namespace ferry {
 namespace {
 
-/// How much released memory the host may leave behind it, as it runs ahead of the queues.
-constexpr std::size_t most_deferred_bytes = std::size_t{1} << 30U;
+/// How much released memory the host may leave behind it, as it runs ahead of the queues. On a GPU
+/// that must cover the soft stacks of several queues, or GCC's `nowait` kernels would take turns.
+std::size_t most_deferred_bytes(const Backend& backend) {
+  constexpr std::size_t usual = std::size_t{1} << 30U;
+  return backend.is_discrete() ? std::max(usual, backend.info().memory_bytes / 4) : usual;
+}
 constexpr std::size_t idle_bytes_always_kept = std::size_t{64} << 20U;
 
 }  // namespace
@@ -17,7 +21,8 @@ bool RoomMaker::reclaim(Lock& lock) {
   const std::size_t deferred = arena.deferred_bytes();
   if (deferred == 0) return false;
   state_.timeline.poll(lock, Timeline::Among::all);
-  if (arena.deferred_bytes() > std::min(most_deferred_bytes, state_.memory.limit() / 4)) {
+  if (arena.deferred_bytes() >
+      std::min(most_deferred_bytes(state_.backend), state_.memory.limit() / 4)) {
     state_.timeline.wait(lock, Timeline::Among::numbered);
   }
   return arena.deferred_bytes() < deferred;
@@ -39,7 +44,10 @@ bool RoomMaker::make_room(Lock& lock, std::span<const std::size_t> sizes) {
 
   const bool first_failure = !drained_;
   drained_ = true;
-  if (first_failure) state_.timeline.wait_until_planned_is_done(lock);
+  if (first_failure) {
+    state_.timeline.release_kept_tables(own_);
+    state_.timeline.wait_until_planned_is_done(lock);
+  }
   pool.trim(lock, 0);
   return first_failure;
 }

@@ -9,8 +9,10 @@
 #include "mapping/present_table.hpp"
 #include "runtime/base/settings.hpp"
 #include "runtime/device/backend.hpp"
+#include "runtime/device/pipeline.hpp"
 #include "runtime/device/pool.hpp"
 #include "runtime/device/timeline.hpp"
+#include "runtime/device/tuner.hpp"
 
 namespace ferry {
 
@@ -18,19 +20,31 @@ struct DeviceState {
   DeviceState(const Backend& device, const Settings& settings)
       : backend(device),
         always_block(settings.blocking),
+        tunes(settings.tune),
         rules(settings.rules),
         memory(device, Pool::Kind::device_memory, settings.memory_limit),
         staging(device, Pool::Kind::staging, {}),
+        pipeline(device),
+        tuner(device, timeline),
         timeline(device, memory.arena(), staging.arena()) {}
 
   const Backend& backend;
   const bool always_block;
+  const bool tunes;
   const Rules rules;
   std::mutex mutex;
   PresentTable table;
   Planner planner{table};
   Pool memory;
   Pool staging;
+  /// Writes of calls that have returned, which nothing could have looked for yet.
+  std::unique_ptr<WriteBuffer> held_writes = std::make_unique<WriteBuffer>();
+  /// The work that last sent them. All later work follows it.
+  Ticket held_writes_sent;
+  Pipeline pipeline;
+  /// The work that last used it, which has the pipeline to its queue until it is done.
+  Ticket pipeline_user;
+  Tuner tuner;
   /// Last, so that the queues have finished before their memory goes.
   Timeline timeline;
 };
@@ -38,7 +52,8 @@ struct DeviceState {
 /// The steps that one request for device memory takes, the cheapest first, as it keeps failing.
 class RoomMaker {
  public:
-  explicit RoomMaker(DeviceState& state) : state_(state) {}
+  /// `own` is the queue that the caller has taken, if any.
+  explicit RoomMaker(DeviceState& state, const Queue* own = nullptr) : state_(state), own_(own) {}
 
   /// True if blocks of these sizes are worth asking for again. The caller must have no ticket
   /// outstanding.
@@ -48,6 +63,7 @@ class RoomMaker {
   bool reclaim(Lock& lock);
 
   DeviceState& state_;
+  const Queue* own_;
   bool reclaimed_ = false;
   bool drained_ = false;
 };

@@ -38,7 +38,8 @@ Operation::Operation(DeviceState& state, QueueChoice choice)
       lock_(state.mutex),
       queue_(state.timeline.take(lock_, choice)),
       plan_(queue_.plan),
-      queue_has_work_(queue_.busy()) {
+      queue_has_work_(queue_.busy()),
+      starts_at_once_(!queue_has_work_) {
   plan_.keeps_record = backend_.observed();
 }
 
@@ -59,7 +60,7 @@ void Operation::accept(const Planner::Outcome& outcome, const Construct& constru
 
 void Operation::plan_entry(Construct& construct, Scope scope) {
   InOrderSource source(state_.memory.arena(), queue_);
-  RoomMaker room(state_);
+  RoomMaker room(state_, &queue_);
   Planner::Outcome outcome;
   do {
     outcome = state_.planner.enter(construct, scope, source, timeline().next_ticket(queue_), plan_);
@@ -87,16 +88,16 @@ void Operation::update(const Construct& construct) {
   submit();
 }
 
-void Operation::run(Construct& construct, FerryLaunch launch, std::string_view kernel_name) {
+void Operation::run(Construct& construct, const Launch& launch) {
   const bool holds_mappings = choice_.kind != QueueChoice::Kind::numbered;
   const Scope scope = holds_mappings ? Scope::blocking_kernel : Scope::queued_kernel;
-  work_.kernel = kernel_name;
+  work_.kernel = launch.name;
   announce({.kind = Event::Kind::entry});
   plan_entry(construct, scope);
   // The kernel gets a ticket of its own, so that threads that need only our uploads can go ahead.
   const Ticket kernel = timeline().issue(queue_);
-  if (!plan_.has_transfers()) order_after_earlier_work();
-  submit();
+  if (plan_.pack_is_table) reuse_table(construct);
+  submit(Reach::any);
   announce({.kind = Event::Kind::entry, .is_end = true});
 
   now_ = kernel;
@@ -110,31 +111,58 @@ void Operation::run(Construct& construct, FerryLaunch launch, std::string_view k
   announce({.kind = Event::Kind::exit, .is_end = true});
 }
 
-void Operation::launch_kernel(const Construct& construct, FerryLaunch launch) {
+/// A tool would miss the release of a table that is kept.
+void Operation::reuse_table(Construct& construct) {
+  const auto is_table = [](const Argument& argument) {
+    return argument.kind == Argument::Kind::table && argument.count > 0;
+  };
+  const auto in_pack = [this](const Patch& patch) { return plan_.pack.contains(patch.device); };
+  Argument& table = *std::ranges::find_if(construct.arguments, is_table);
+  if (!backend_.is_discrete() || call_observer != nullptr || table.kernel_writes ||
+      !std::ranges::all_of(plan_.patches, in_pack)) {
+    return;
+  }
+  if (const Block* kept = queue_.kept_tables.find(plan_.patches)) {
+    table.value = bits(kept->address);
+    plan_.pack = {};
+    plan_.patches.clear();
+    return;
+  }
+  Block& block = **std::ranges::find(plan_.held, plan_.pack.begin, &Block::address);
+  if (Block* oldest = queue_.kept_tables.keep(block, plan_.patches))
+    plan_.releases.push_back(oldest);
+}
+
+void Operation::launch_kernel(const Construct& construct, const Launch& launch) {
   queue_.parameters.clear();
   for (const std::uint32_t index : construct.parameters) {
     queue_.parameters.push_back(construct.arguments[index].value);
   }
-  launch.size = sizeof launch;
-  launch.parameters = queue_.parameters.data();
-  launch.parameter_count = static_cast<std::uint32_t>(queue_.parameters.size());
+  FerryLaunch request = launch.request;
+  request.size = sizeof request;
+  request.parameters = queue_.parameters.data();
+  request.parameter_count = static_cast<std::uint32_t>(queue_.parameters.size());
 
-  const Unlocked unlocked(lock_);
+  Tuner::Entry* timed = state_.tunes ? state_.tuner.choose(lock_, request, launch.leeway) : nullptr;
   const Event event{.kind = Event::Kind::launch,
                     .name = work_.kernel,
-                    .grid = std::to_array(launch.grid),
-                    .block = std::to_array(launch.block)};
-  backend_.emit(event);
-  if (backend_.table().launch(queue_.handle, &launch) != FERRY_OK) {
+                    .grid = std::to_array(request.grid),
+                    .block = std::to_array(request.block)};
+  announce(event);
+  if (timed != nullptr) state_.tuner.start(lock_, *timed, queue_.handle);
+  if (const Unlocked unlocked(lock_);
+      backend_.table().launch(queue_.handle, &request) != FERRY_OK) {
     throw Error("{} could not launch {}: {}", backend_.label(), in_quotes(work_.kernel),
                 backend_.table().last_error());
   }
-  backend_.emit(event.end());
+  if (timed != nullptr) state_.tuner.end(lock_, *timed, queue_.handle, now_);
+  announce(event.end());
 }
 
 void Operation::upload(Transfer transfer) {
   plan_.clear();
   plan_.uploads.push_back(transfer);
+  plan_.writes_seen_memory = true;
   issue("copy");
   submit();
 }
@@ -149,7 +177,10 @@ void Operation::download(Transfer transfer) {
 void Operation::copy(DeviceAddress to, DeviceRange from) {
   plan_.clear();
   issue("copy within the device");
-  order_after_earlier_work();
+  // As for a kernel, the copy gets a ticket of its own.
+  const Ticket copy = timeline().issue(queue_);
+  submit(Reach::any);
+  now_ = copy;
   queue_has_work_ = true;
   {
     const Unlocked unlocked(lock_);
@@ -180,6 +211,12 @@ void Operation::follow(void* stream) {
   timeline().mark_submitted(now_);
 }
 
+void Operation::expose() {
+  plan_.clear();
+  issue("copy");
+  submit(Reach::any);
+}
+
 FerryQueue* Operation::share_queue() {
   timeline().share(queue_);
   return queue_.handle;
@@ -206,10 +243,12 @@ void Operation::order_after_earlier_work() {
   timeline().wait(lock_, Timeline::Among::numbered);
 }
 
-void Operation::submit() {
+void Operation::submit(Reach reach) {
   // Other threads must learn of the downloads and releases before the mutex is first released.
-  const bool has_transfers = plan_.has_transfers();
   find_late_uploads();
+  if (backend_.is_discrete()) settle_held_writes(reach);
+  const bool has_transfers =
+      plan_.has_transfers() || !queue_.late_uploads.empty() || !queue_.taken_over->empty();
   for (const Transfer& download : plan_.downloads) timeline().downloads().add(download.host, now_);
   for (Block* block : plan_.releases) {
     if (plan_.keeps_record) plan_.record.freed.push_back({block->address, block->size});
@@ -220,14 +259,18 @@ void Operation::submit() {
   }
 
   if (plan_.keeps_record) report_before_copies();
-  if (has_transfers) order_after_earlier_work();
+  if (has_transfers || reach == Reach::any) order_after_earlier_work();
   for (const Ticket awaited : plan_.after) {
-    queue_has_work_ |= awaited.queue != now_.queue && !timeline().is_done(awaited);
+    if (awaited.queue == now_.queue || timeline().is_done(awaited)) continue;
+    queue_has_work_ = true;
+    starts_at_once_ = false;
     timeline().order_after(lock_, now_, awaited);
   }
   if (has_transfers) {
     queue_has_work_ = true;
-    send_transfers();
+    if (!queue_.taken_over->empty()) send_held_writes();
+    send_uploads();
+    if (!plan_.downloads.empty()) fetch_downloads();
   }
   timeline().mark_submitted(now_);
   if (plan_.keeps_record) report_after_copies();
@@ -244,6 +287,11 @@ void Operation::report_before_copies() {
     announce({.kind = Event::Kind::allocated, .bytes = bytes, .device = address});
   }
   report(Event::Kind::mapped, plan_.record.mapped);
+  for (const Transfer& upload : plan_.record.held_back) {
+    const Event event = upload_event(upload);
+    announce(event);
+    announce(event.end());
+  }
   for (const HostAddress slot : plan_.record.not_attached) {
     announce({.kind = Event::Kind::not_attached, .host = slot});
   }
@@ -260,7 +308,7 @@ void Operation::report_after_copies() {
 void Operation::finish() {
   work_.sequence = now_.sequence;
   queue_.history.add(work_);
-  if (!queue_has_work_) {
+  if (!queue_has_work_ || finishes_at_once()) {
     timeline().mark_completed(now_);
   } else if (choice_.blocks() || state_.always_block) {
     timeline().wait(lock_, now_);

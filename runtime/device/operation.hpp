@@ -10,6 +10,13 @@
 
 namespace ferry {
 
+struct Launch {
+  /// Its size and parameters are filled in from the construct.
+  FerryLaunch request{};
+  std::string_view name;
+  Leeway leeway{};
+};
+
 class Operation {
  public:
   Operation(DeviceState& state, QueueChoice choice);
@@ -21,7 +28,7 @@ class Operation {
   void enter(Construct& construct);
   void exit(const Construct& construct);
   void update(const Construct& construct);
-  void run(Construct& construct, FerryLaunch launch, std::string_view kernel_name);
+  void run(Construct& construct, const Launch& launch);
   void upload(Transfer transfer);
   void download(Transfer transfer);
   void copy(DeviceAddress to, DeviceRange from);
@@ -29,6 +36,8 @@ class Operation {
   void await(const std::vector<Ticket>& tickets);
   /// Sends the queue's work to a stream of the user's, and counts what that holds as its own.
   void follow(void* stream);
+  /// Completes the writes that were held back.
+  void expose();
 
   void finish();
 
@@ -37,6 +46,9 @@ class Operation {
   FerryQueue* share_queue();
 
  private:
+  [[nodiscard]] bool finishes_at_once() const {
+    return choice_.blocks() && backend_.info().finishes_at_once != 0;
+  }
   void plan_entry(Construct& construct, Scope scope);
   void accept(const Planner::Outcome& outcome, const Construct& construct);
   void issue(const char* action);
@@ -44,21 +56,39 @@ class Operation {
   void report(Event::Kind kind, const std::vector<Transfer>& changes);
   void report_before_copies();
   void report_after_copies();
-  void launch_kernel(const Construct& construct, FerryLaunch launch);
-  void submit();
+  void reuse_table(Construct& construct);
+  void launch_kernel(const Construct& construct, const Launch& launch);
+  /// Whether the work can reach device memory that the plan does not name.
+  enum class Reach : std::uint8_t { planned, any };
+  void submit(Reach reach = Reach::planned);
   void find_late_uploads();
   void order_after_earlier_work();
 
-  // operation_transfers.cpp
-  void send_transfers();
+  // operation_held_writes.cpp
+  [[nodiscard]] bool may_hold_writes() const;
+  void hold_writes();
+  void settle_held_writes(Reach reach);
+  void send_held_writes();
+
+  // operation_uploads.cpp
+  void send_uploads();
   void send_pack();
   void send_upload(const Transfer& upload);
   void send_captured(DeviceAddress to, HostRange from);
   void upload_unlocked(DeviceAddress to, const void* from, std::size_t bytes) const;
   std::byte* stage(std::size_t bytes);
-  template <class Send>
-  void report_upload(const Transfer& upload, Send send);
-  void download_unlocked(const Transfer& download);
+  Event upload_event(const Transfer& upload);
+  bool is_pinned(HostRange range);
+  bool take_pipeline(std::size_t bytes);
+
+  // operation_downloads.cpp
+  void fetch_downloads();
+  void leave_constants_out();
+  void fetch_directly(const Transfer& download);
+  std::size_t fetch_to_landing(std::span<const Transfer> downloads);
+  bool has_landing();
+  void deliver_arrivals();
+  Event download_event(const Transfer& download);
 
   DeviceState& state_;
   const Backend& backend_;
@@ -71,6 +101,9 @@ class Operation {
   Work work_;
   /// The queue has work that nobody has waited for yet.
   bool queue_has_work_;
+  /// No kernel or other queue holds this operation's copies up.
+  bool starts_at_once_;
+  std::size_t landed_bytes_ = 0;
 };
 
 template <class Step>

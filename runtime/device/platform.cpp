@@ -13,24 +13,20 @@ Platform::Platform(Settings settings, const std::filesystem::path& plugin_direct
       registry_(registry),
       observer_(std::move(observer)) {}
 
-const Selection& Platform::selection() {
-  if (const Selection* selected = selected_.load()) return *selected;
+const Selection& Platform::select() {
   const std::lock_guard lock(mutex_);
   if (!selection_) {
     selection_ = select_devices(settings_, loader_, registry_.programs(), asked_for_gpu_.load());
-    while (devices_.size() < selection_->ordinals.size()) devices_.emplace_back(nullptr);
+    devices_ = std::vector<std::atomic<Device*>>(selection_->ordinals.size());
     selected_.store(&*selection_);
   }
   return *selection_;
 }
 
-std::size_t Platform::checked(int number) {
-  if (number < 0 || number >= device_count()) {
-    throw Error("device {} was asked for, but there {} only {} '{}' device{}, numbered from 0",
-                number, device_count() == 1 ? "is" : "are", device_count(), plugin().name,
-                device_count() == 1 ? "" : "s");
-  }
-  return static_cast<std::size_t>(number);
+void Platform::refuse(int number) {
+  throw Error("device {} was asked for, but there {} only {} '{}' device{}, numbered from 0",
+              number, device_count() == 1 ? "is" : "are", device_count(), plugin().name,
+              device_count() == 1 ? "" : "s");
 }
 
 const FerryDeviceInfo& Platform::info(int number) {
@@ -40,18 +36,18 @@ const FerryDeviceInfo& Platform::info(int number) {
 
 Device* Platform::open_device(int number) { return devices_[checked(number)].load(); }
 
-Device& Platform::device(int number) {
+Device& Platform::open(int number) {
   const std::size_t index = checked(number);
-  Device* device = devices_[index].load();
-  if (device == nullptr) {
-    const Device::Identity identity{plugin(), selection().ordinals[index], number, device_count()};
-    const std::lock_guard lock(mutex_);
-    device = devices_[index].load();
-    if (device == nullptr) {
-      device = new Device(identity, settings_, registry_, observer_.get());
-      devices_[index].store(device);
-    }
-  }
+  const Device::Identity identity{plugin(), selection().ordinals[index], number, device_count()};
+  const std::lock_guard lock(mutex_);
+  if (devices_[index].load() == nullptr)
+    devices_[index].store(new Device(identity, settings_, registry_, observer_.get()));
+  return *devices_[index].load();
+}
+
+Device& Platform::device(int number) {
+  Device* device = open_device(number);
+  if (device == nullptr) device = &open(number);
   device->programs().catch_up();
   return *device;
 }

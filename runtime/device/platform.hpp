@@ -2,12 +2,13 @@
 #pragma once
 
 #include <atomic>
-#include <deque>
+
 #include <filesystem>
 #include <memory>
 #include <mutex>
 #include <optional>
 
+#include <vector>
 #include "runtime/device/device.hpp"
 #include "runtime/device/selection.hpp"
 
@@ -39,8 +40,17 @@ class Platform {
   void finish();
 
  private:
-  const Selection& selection();
-  std::size_t checked(int number);
+  const Selection& selection() {
+    const Selection* selected = selected_.load();
+    return selected != nullptr ? *selected : select();
+  }
+  std::size_t checked(int number) {
+    if (number < 0 || number >= device_count()) refuse(number);
+    return static_cast<std::size_t>(number);
+  }
+  [[gnu::cold]] const Selection& select();
+  [[noreturn]] void refuse(int number);
+  [[gnu::cold]] Device& open(int number);
 
   Settings settings_;
   PluginLoader loader_;
@@ -52,7 +62,7 @@ class Platform {
   std::mutex mutex_;
   std::optional<Selection> selection_;
   std::atomic<const Selection*> selected_{nullptr};
-  std::deque<std::atomic<Device*>> devices_;
+  std::vector<std::atomic<Device*>> devices_;
 };
 
 }  // namespace ferry

@@ -121,7 +121,9 @@ PluginLoader::PluginLoader(const Settings& settings, const std::filesystem::path
                .emulated_devices = settings.host_devices,
                .kernel_stack_bytes = settings.kernel_stack_bytes,
                .kernel_heap_bytes = settings.kernel_heap_bytes,
-               .disturb_seed = settings.disturb_seed} {
+               .disturb_seed = settings.disturb_seed,
+               .cache_directory = nullptr},
+      cache_directory_(settings.cache_directory) {
   directories_.push_back(installed);
 }
 
@@ -134,7 +136,9 @@ Plugin PluginLoader::load(const std::string& name) const {
     if (std::filesystem::exists(directory / file, ignored)) {
       plugin.path = directory / file;
       read_table(plugin);
-      if (plugin.state == PluginState::ready) find_devices(plugin, options_);
+      FerryPluginOptions options = options_;
+      if (!cache_directory_.empty()) options.cache_directory = cache_directory_.c_str();
+      if (plugin.state == PluginState::ready) find_devices(plugin, options);
       return plugin;
     }
     searched += (searched.empty() ? "" : " or ") + in_quotes(directory.native());

@@ -42,6 +42,7 @@ class PluginLoader {
  private:
   std::vector<std::filesystem::path> directories_;
   FerryPluginOptions options_;
+  std::string cache_directory_;
 };
 
 }  // namespace ferry

@@ -9,9 +9,12 @@
 #include <unordered_map>
 #include <vector>
 
+#include <memory>
 #include "mapping/plan.hpp"
 #include "mapping/ticket.hpp"
+#include "runtime/device/kept_tables.hpp"
 #include "runtime/device/work_history.hpp"
+#include "runtime/memory/write_buffer.hpp"
 
 namespace ferry {
 
@@ -52,6 +55,15 @@ struct Queue {
   /// Uploads that must read the host in queue order, since a download is yet to write there.
   std::vector<Transfer> late_uploads{};
   std::vector<std::uint64_t> parameters{};
+  /// Writes that were held back, and that this queue is to send.
+  std::unique_ptr<WriteBuffer> taken_over = std::make_unique<WriteBuffer>();
+  /// Staging memory where a blocking queue's small downloads land, and what is on its way there.
+  std::byte* landing = nullptr;
+  struct Arrival {
+    HostRange host;
+    std::size_t offset;
+  };
+  std::vector<Arrival> arrivals{};
 
   // The rest is guarded by the device's mutex.
   bool taken = false;
@@ -66,6 +78,7 @@ struct Queue {
   std::size_t place_among_busy = 0;
 
   WorkHistory history{};
+  KeptTables kept_tables{};
   /// When `own_sequence` is done, so is `awaited`.
   struct Dependence {
     std::uint64_t own_sequence;

@@ -25,15 +25,15 @@ std::string name_of(const Queue& queue) {
 Timeline::~Timeline() {
   const FerryPlugin& table = backend_.table();
   for (const Queue* queue : busy_) table.wait_queue(queue->handle);
-  for (const Queue& queue : queues_) {
-    if (queue.fence != nullptr) table.destroy_fence(backend_.handle(), queue.fence);
-    if (queue.handle != nullptr) table.destroy_queue(queue.handle);
+  for (const auto& queue : queues_) {
+    if (queue->fence != nullptr) table.destroy_fence(backend_.handle(), queue->fence);
+    if (queue->handle != nullptr) table.destroy_queue(queue->handle);
   }
 }
 
 Queue& Timeline::add_queue(bool blocking) {
-  return queues_.emplace_back(
-      Queue{.id = static_cast<QueueId>(queues_.size()), .blocking = blocking});
+  return *queues_.emplace_back(std::make_unique<Queue>(
+      Queue{.id = static_cast<QueueId>(queues_.size()), .blocking = blocking}));
 }
 
 void Timeline::dedicate(int number) {
@@ -67,10 +67,17 @@ Queue& Timeline::choose(QueueChoice choice) {
   return *find(choice.number);
 }
 
+template <class Predicate>
+void Timeline::sleep_until(Lock& lock, Predicate holds) {
+  ++sleepers_;
+  changed_.wait(lock, holds);
+  --sleepers_;
+}
+
 Queue& Timeline::take(Lock& lock, QueueChoice choice) {
   account_for_foreign_work();
   Queue& queue = choose(choice);
-  changed_.wait(lock, [&] { return !queue.taken; });
+  sleep_until(lock, [&] { return !queue.taken; });
   queue.taken = true;
   if (queue.handle != nullptr) return queue;
   try {
@@ -91,7 +98,7 @@ void Timeline::give_back(Queue& queue) {
   queue.submitted = queue.planned;
   queue.taken = false;
   if (queue.blocking) spare_blocking_.push_back(&queue);
-  changed_.notify_all();
+  wake_sleepers();
 }
 
 void Timeline::share(Queue& queue) {
@@ -117,12 +124,12 @@ Ticket Timeline::issue(Queue& queue) {
 }
 
 void Timeline::mark_submitted(Ticket ticket) {
-  queues_[ticket.queue].submitted = ticket.sequence;
-  changed_.notify_all();
+  queues_[ticket.queue]->submitted = ticket.sequence;
+  wake_sleepers();
 }
 
 void Timeline::advance(Ticket done) {
-  Queue& queue = queues_[done.queue];
+  Queue& queue = *queues_[done.queue];
   queue.completed = done.sequence;
   queue.oldest_unfinished = done.sequence + 1;
   if (!queue.busy()) {
@@ -142,7 +149,7 @@ void Timeline::advance(Ticket done) {
 }
 
 void Timeline::mark_completed(Ticket ticket) {
-  newly_done_.push_back(ticket);
+  if (!is_done(ticket)) advance(ticket);
   while (!newly_done_.empty()) {
     const Ticket done = newly_done_.back();
     newly_done_.pop_back();
@@ -155,7 +162,7 @@ void Timeline::mark_completed(Ticket ticket) {
     memory_.retire_all_before(oldest);
   }
   // Sweeping only when the number has doubled keeps the cost per download constant.
-  if (busy_.empty() || downloads_.size() > 2 * downloads_after_sweep_) {
+  if (downloads_.size() > (busy_.empty() ? 0 : 2 * downloads_after_sweep_)) {
     downloads_.erase_if([this](Ticket download) { return is_done(download); });
     downloads_after_sweep_ = downloads_.size();
   }
@@ -185,10 +192,10 @@ std::vector<Ticket> Timeline::blocking_kernels() const {
 
 std::vector<std::string> Timeline::describe_pending() const {
   std::vector<std::string> lines;
-  for (const Queue& queue : queues_) {
-    if (!queue.busy()) continue;
-    lines.push_back(name_of(queue) + ":");
-    for (const std::string& line : queue.history.describe_after(queue.completed)) {
+  for (const auto& queue : queues_) {
+    if (!queue->busy()) continue;
+    lines.push_back(name_of(*queue) + ":");
+    for (const std::string& line : queue->history.describe_after(queue->completed)) {
       lines.push_back("  " + line);
     }
   }
@@ -197,15 +204,15 @@ std::vector<std::string> Timeline::describe_pending() const {
 
 /// Returns the queue's tail, which is what a wait or a fence then covers.
 Ticket Timeline::wait_until_submitted(Lock& lock, Ticket ticket) {
-  const Queue& queue = queues_[ticket.queue];
-  changed_.wait(lock, [&] { return queue.submitted >= ticket.sequence; });
+  const Queue& queue = *queues_[ticket.queue];
+  sleep_until(lock, [&] { return queue.submitted >= ticket.sequence; });
   return {queue.id, queue.submitted};
 }
 
 void Timeline::wait(Lock& lock, Ticket ticket) {
   if (is_done(ticket)) return;
   const Ticket covered = wait_until_submitted(lock, ticket);
-  FerryQueue* handle = queues_[ticket.queue].handle;
+  FerryQueue* handle = queues_[ticket.queue]->handle;
   {
     const Unlocked unlocked(lock);
     backend_.check(backend_.table().wait_queue(handle), "finish its work");
@@ -226,7 +233,7 @@ void Timeline::wait_until_planned_is_done(Lock& lock) {
 
 bool Timeline::poll(Lock& lock, Ticket ticket) {
   if (is_done(ticket)) return true;
-  const Queue& queue = queues_[ticket.queue];
+  const Queue& queue = *queues_[ticket.queue];
   const Ticket covered{queue.id, queue.submitted};
   {
     const Unlocked unlocked(lock);
@@ -246,11 +253,11 @@ bool Timeline::poll(Lock& lock, Among among) {
 }
 
 void Timeline::order_after(Lock& lock, Ticket now, Ticket awaited) {
-  Queue& queue = queues_[now.queue];
+  Queue& queue = *queues_[now.queue];
   if (awaited.queue == now.queue || is_done(awaited)) return;
   if (queue.behind[awaited.queue] >= awaited.sequence) return;
   const Ticket covered = wait_until_submitted(lock, awaited);
-  FerryQueue* other = queues_[awaited.queue].handle;
+  FerryQueue* other = queues_[awaited.queue]->handle;
   {
     const Unlocked unlocked(lock);
     const FerryPlugin& table = backend_.table();
@@ -280,6 +287,19 @@ void Timeline::release(Block& block) {
   } else {
     memory_.release_behind_all(block, sequence_);
   }
+}
+
+void Timeline::release_kept_tables(const Queue* own) {
+  for (const auto& queue : queues_) {
+    if (!queue->taken || queue.get() == own)
+      queue->kept_tables.clear([this](Block& block) { release(block); });
+  }
+}
+
+std::size_t Timeline::kept_table_bytes() const {
+  std::size_t total = 0;
+  for (const auto& queue : queues_) total += queue->kept_tables.bytes();
+  return total;
 }
 
 }  // namespace ferry

@@ -6,7 +6,7 @@
 #include <array>
 #include <condition_variable>
 #include <cstdint>
-#include <deque>
+#include <memory>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -40,6 +40,7 @@ class Timeline {
   /// Gives that work a ticket, so that waits and releases take it into account.
   void account_for_foreign_work();
 
+  [[nodiscard]] std::uint64_t last_sequence() const { return sequence_; }
   [[nodiscard]] Ticket next_ticket(const Queue& queue) const { return {queue.id, sequence_ + 1}; }
   /// Issues `next_ticket`. Other threads may wait for it, so it must be marked submitted later.
   Ticket issue(Queue& queue);
@@ -47,7 +48,11 @@ class Timeline {
   void mark_completed(Ticket ticket);
 
   [[nodiscard]] bool is_done(Ticket ticket) const {
-    return ticket.sequence == 0 || ticket.sequence <= queues_[ticket.queue].completed;
+    return ticket.sequence == 0 || ticket.sequence <= queues_[ticket.queue]->completed;
+  }
+  /// Whether no queue has unfinished work, but for this one.
+  [[nodiscard]] bool is_alone(const Queue& queue) const {
+    return busy_.size() == (queue.busy() ? 1U : 0U);
   }
   /// The end of what a numbered queue has been given; sequence 0 if it was never used.
   [[nodiscard]] Ticket tail(int number) const;
@@ -74,6 +79,9 @@ class Timeline {
   void release(Block& block, Ticket now);
   /// Likewise, for a block that any work planned so far could reach.
   void release(Block& block);
+  /// Releases the kept tables of arguments, but for those of queues that other threads have taken.
+  void release_kept_tables(const Queue* own);
+  [[nodiscard]] std::size_t kept_table_bytes() const;
 
   PendingDownloads& downloads() { return downloads_; }
 
@@ -88,11 +96,16 @@ class Timeline {
   Queue& choose(QueueChoice choice);
   Ticket wait_until_submitted(Lock& lock, Ticket ticket);
   void advance(Ticket done);
+  template <class Predicate>
+  void sleep_until(Lock& lock, Predicate holds);
+  void wake_sleepers() {
+    if (sleepers_ > 0) changed_.notify_all();
+  }
 
   const Backend& backend_;
   Arena& memory_;
   Arena& staging_;
-  std::deque<Queue> queues_;
+  std::vector<std::unique_ptr<Queue>> queues_;
   std::unordered_map<int, Queue*> numbered_;
   std::array<Queue*, overflow_queues> overflow_{};
   std::vector<Queue*> spare_blocking_;
@@ -101,6 +114,7 @@ class Timeline {
   std::uint64_t sequence_ = 0;
   /// A queue was given back, or a ticket was submitted.
   std::condition_variable changed_;
+  std::size_t sleepers_ = 0;
   std::vector<Ticket> newly_done_;
   PendingDownloads downloads_;
   std::size_t downloads_after_sweep_ = 0;

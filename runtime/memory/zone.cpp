@@ -10,6 +10,7 @@ void Zone::add_slab(DeviceRange slab, std::size_t block_bytes) {
   segment.size = slab.size;
   segment.small = is_small(block_bytes);
   slabs_.push_back({slab, &segment});
+  slabs_by_end_.emplace(slab.end(), slab);
   free_segments(segment.small).insert(segment);
 }
 
@@ -22,6 +23,7 @@ std::vector<DeviceRange> Zone::remove_idle_slabs(std::size_t keep_bytes) {
     if (idle_bytes <= keep_bytes || !slab.first->is_idle_slab()) return false;
     idle_bytes -= slab.range.size;
     removed.push_back(slab.range);
+    slabs_by_end_.erase(slab.range.end());
     free_segments(slab.first->small).erase(*slab.first);
     segments_.recycle(*slab.first);
     return true;
@@ -34,6 +36,12 @@ std::vector<DeviceRange> Zone::slabs() const {
   ranges.reserve(slabs_.size());
   for (const Slab& slab : slabs_) ranges.push_back(slab.range);
   return ranges;
+}
+
+DeviceRange Zone::slab_at(DeviceAddress address) const {
+  const auto found = slabs_by_end_.upper_bound(address);
+  return found != slabs_by_end_.end() && found->second.contains(address) ? found->second
+                                                                         : DeviceRange{};
 }
 
 Block* Zone::allocate(std::size_t bytes) {

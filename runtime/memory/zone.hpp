@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <map>
 #include "mapping/block.hpp"
 #include "mapping/node_pool.hpp"
 #include "mapping/splay_tree.hpp"
@@ -26,6 +27,8 @@ class Zone {
   /// Removes idle slabs, oldest first, until at most `keep_bytes` of them are left.
   std::vector<DeviceRange> remove_idle_slabs(std::size_t keep_bytes);
   [[nodiscard]] std::vector<DeviceRange> slabs() const;
+  /// Empty if no slab has the address. One copy must not span two, even if they are neighbours.
+  [[nodiscard]] DeviceRange slab_at(DeviceAddress address) const;
 
   /// Null if no slab has room.
   Block* allocate(std::size_t bytes);
@@ -65,6 +68,7 @@ class Zone {
   FreeTree free_small_;
   FreeTree free_large_;
   std::vector<Slab> slabs_;
+  std::map<DeviceAddress, DeviceRange> slabs_by_end_;
   std::size_t used_bytes_ = 0;
   std::size_t peak_used_bytes_ = 0;
 };

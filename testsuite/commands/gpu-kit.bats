@@ -8,5 +8,8 @@ load helpers
   XZ_OPT=-0 "$SOURCE_DIR/testsuite/gpu/pack" "$BUILD_DIR" kit
   WORKLOADS_SHRINK=1000 WORKLOADS_RUNS=1 ROUNDS=1 run -0 kit/run --standin "$STANDIN" results
   grep -E '^[1-9][0-9]+ passed, 0 failed' results/tests.txt
-  (($(grep -cE '^\| [a-z0-9_]+ \| [0-9.]+ \| [0-9.]+ \|' results/benchmarks.md) == 33))
+  # Eleven workloads and the start-up in three builds, and the Fortran workload.
+  (($(grep -cE '^\| .[a-z0-9_]+. \| [0-9.]+ \| [0-9.]+ \|' results/benchmarks.md) == 37))
+  grep -E '^\| .launch. (\| [^|]+ ){6}\|$' results/benchmarks.md
+  grep -q '>deep_copy</text>' results/gpu.svg
 }

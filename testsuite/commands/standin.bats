@@ -53,7 +53,7 @@ launches_follow_the_abi() {
   [[ ${launches[0]} == *_plain_l*" grid 1 block "*"x1 parameters $none $values 1234" ]]
   [[ ${launches[1]} == *_clauses_l*" grid 7 block 64x1 parameters $none $values" ]]
   [[ ${launches[2]} == *_short_loop_l*" grid 32 block 32x1 parameters $none $values" ]]
-  [[ ${launches[3]} == *_long_loop_l*" grid 3200 block 128x1 parameters "*" $values" ]]
+  [[ ${launches[3]} == *_long_loop_l*" grid 1024 block 128x1 parameters "*" $values" ]]
   [[ ${launches[3]} != *$none* ]]
 }
 

@@ -150,6 +150,24 @@ TEST_CASE_METHOD(Opened,
   }
 }
 
+TEST_CASE_METHOD(Opened, "the host can wait for a fence, and stamps time the work between them") {
+  if (api.wait_fence == nullptr || api.create_stamp == nullptr) return;
+  ok(api.wait_fence(fence));
+  std::array<FerryStamp*, 2> stamps{};
+  for (FerryStamp*& stamp : stamps) ok(api.create_stamp(device, &stamp));
+  ok(api.record_stamp(stamps[0], first));
+  ok(api.upload(first, one, source.data(), bytes));
+  ok(api.download(first, result.data(), one, bytes));
+  ok(api.record_stamp(stamps[1], first));
+  ok(api.record_fence(fence, first));
+  ok(api.wait_fence(fence));
+  CHECK(result == source);
+  std::int64_t nanoseconds = 0;
+  ok(api.stamp_interval(stamps[0], stamps[1], &nanoseconds));
+  CHECK(nanoseconds > 0);
+  for (FerryStamp* stamp : stamps) ok(api.destroy_stamp(stamp));
+}
+
 TEST_CASE_METHOD(Opened, "a thread that the plugin has never seen can use it") {
   FerryStatus status = FERRY_FAILED;
   std::jthread([&] { status = api.upload(first, one, source.data(), bytes); }).join();

@@ -34,6 +34,22 @@ TEST_CASE("the plugin uses the primary context, and leaves the user's choice cur
   CHECK(current_context() == users);
   CHECK(plugin.table.release(device, memory, 256) == FERRY_OK);
   CHECK(current_context() == users);
+
+  // A queue's calls do not ask first, and must cope with a context that was changed or unset.
+  FerryQueue* queue = nullptr;
+  std::array<int, 2> words{7, 0};
+  for (CUcontext other : {users, CUcontext{}}) {
+    REQUIRE(cuCtxSetCurrent(primary) == CUDA_SUCCESS);
+    REQUIRE(plugin.table.allocate(device, 256, &memory) == FERRY_OK);
+    REQUIRE(plugin.table.create_queue(device, FERRY_QUEUE_BLOCKING, &queue) == FERRY_OK);
+    REQUIRE(cuCtxSetCurrent(other) == CUDA_SUCCESS);
+    ++words[0];
+    CHECK(plugin.table.upload(queue, memory, words.data(), sizeof(int)) == FERRY_OK);
+    CHECK(plugin.table.download(queue, &words[1], memory, sizeof(int)) == FERRY_OK);
+    CHECK(plugin.table.wait_queue(queue) == FERRY_OK);
+    CHECK(words[1] == words[0]);
+    CHECK(current_context() == (other == nullptr ? primary : users));
+  }
 }
 
 }  // namespace

@@ -68,6 +68,13 @@ Call::Call(const char* name, Needs needs) : lock_(driver_mutex) {
   require(ContextStack::top()->retained > 0, "the current context has been destroyed");
 }
 
+StreamCall::StreamCall(const char* name, CUstream stream)
+    : Call(name, stream == nullptr || is_lenient() ? Needs::context : Needs::driver),
+      callers_(ContextStack::top()) {
+  require(!in_callback, "a stream callback must not use the device");
+  ContextStack::push(stream == nullptr ? callers_ : machine().streams[stream].context);
+}
+
 std::map<std::uint64_t, Allocation>::iterator Machine::find(std::uint64_t address) {
   const auto after = allocations.upper_bound(address);
   if (after == allocations.begin()) return allocations.end();
@@ -147,3 +154,11 @@ void Machine::run_all(CUcontext context) {
 }
 
 }  // namespace standin
+
+/// For the benchmarks. It is no function of the real driver's.
+extern "C" long standin_call_count() {
+  const std::lock_guard lock(standin::driver_mutex);
+  std::uint64_t total = 0;
+  for (const auto& [name, count] : standin::machine().calls) total += count;
+  return static_cast<long>(total);
+}

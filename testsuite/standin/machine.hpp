@@ -58,6 +58,8 @@ struct CUstream_st {
 
 struct CUevent_st {
   CUcontext context;
+  /// On the machine's clock; null for an event without timing.
+  std::shared_ptr<double> microseconds;
   standin::Mark mark{};
 };
 
@@ -113,6 +115,8 @@ struct Machine {
   Handles<CUstream_st> streams;
   Handles<CUevent_st> events;
   std::map<std::string, std::uint64_t> calls;
+  /// A made-up clock, which work moves on by a made-up cost.
+  double microseconds = 0;
 
   /// The allocation that holds the address, or the end of the map.
   std::map<std::uint64_t, Allocation>::iterator find(std::uint64_t address);
@@ -149,6 +153,22 @@ class Call {
 
  private:
   std::unique_lock<std::recursive_mutex> lock_;
+};
+
+/// For a call that names a stream, and then acts in the stream's context. Without a current context
+/// the driver refuses it. A copy works in any other, and a launch is refused.
+class StreamCall : Call {
+ public:
+  StreamCall(const char* name, CUstream stream);
+  StreamCall(const StreamCall&) = delete;
+  StreamCall& operator=(const StreamCall&) = delete;
+  ~StreamCall() { ContextStack::pop(); }
+
+  [[nodiscard]] bool has_context() const { return callers_ != nullptr; }
+  [[nodiscard]] bool has_own_context() const { return callers_ == ContextStack::top(); }
+
+ private:
+  CUcontext callers_;
 };
 
 }  // namespace standin

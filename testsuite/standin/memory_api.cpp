@@ -21,7 +21,10 @@ void check_host_memory(const void* memory, std::size_t bytes) {
 }
 
 CUresult enqueue_copy(void* to, const void* from, std::size_t bytes, CUstream stream) {
-  machine().enqueue(stream, {.work = [=] { std::memmove(to, from, bytes); }});
+  machine().enqueue(stream, {.work = [=] {
+                      std::memmove(to, from, bytes);
+                      machine().microseconds += 1 + (static_cast<double>(bytes) / 50e3);
+                    }});
   return CUDA_SUCCESS;
 }
 
@@ -89,17 +92,20 @@ CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdev
 }
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, std::size_t bytes, CUstream stream) {
-  const Call call(__func__);
+  const StreamCall call(__func__, stream);
+  if (!call.has_context()) return CUDA_ERROR_INVALID_CONTEXT;
   return upload(to, from, bytes, stream);
 }
 
 CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
-  const Call call(__func__);
+  const StreamCall call(__func__, stream);
+  if (!call.has_context()) return CUDA_ERROR_INVALID_CONTEXT;
   return download(to, from, bytes, stream);
 }
 
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
-  const Call call(__func__);
+  const StreamCall call(__func__, stream);
+  if (!call.has_context()) return CUDA_ERROR_INVALID_CONTEXT;
   return enqueue_copy(machine().device_memory(to, bytes), machine().device_memory(from, bytes),
                       bytes, stream);
 }
@@ -129,5 +135,21 @@ CUresult cuMemGetAddressRange(CUdeviceptr* base, std::size_t* bytes, CUdeviceptr
   if (found == machine().allocations.end()) return CUDA_ERROR_NOT_FOUND;
   *base = found->first;
   *bytes = found->second.bytes;
+  return CUDA_SUCCESS;
+}
+
+// For the hand-written CUDA workloads.
+
+CUresult cuMemAllocAsync(CUdeviceptr* address, std::size_t bytes, CUstream /*stream*/) {
+  return cuMemAlloc(address, bytes);
+}
+
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream /*stream*/) { return cuMemFree(address); }
+
+CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, std::size_t bytes,
+                         CUstream stream) {
+  const Call call(__func__);
+  void* memory = machine().device_memory(address, bytes);
+  machine().enqueue(stream, {.work = [=] { std::memset(memory, value, bytes); }});
   return CUDA_SUCCESS;
 }

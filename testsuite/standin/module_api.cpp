@@ -6,6 +6,8 @@
 #include <fstream>
 #include <utility>
 
+#include <cmath>
+#include "runtime/base/mapped_file.hpp"
 #include "testsuite/standin/conventions.hpp"
 #include "testsuite/standin/machine.hpp"
 #include "testsuite/standin/twin.hpp"
@@ -47,6 +49,12 @@ CUresult load(CUmodule* result, const void* image) {
   }
   *result = module;
   return CUDA_SUCCESS;
+}
+
+/// The same for every grid, unless STANDIN_BEST_GRID names the one that is fastest.
+double cost_of(const Launch& launch) {
+  const auto best = static_cast<double>(setting("STANDIN_BEST_GRID", launch.grid[0]));
+  return 10 * (1 + std::abs(std::log2(launch.grid[0] / best)));
 }
 
 void record(const Launch& launch) {
@@ -97,6 +105,12 @@ CUresult cuLinkDestroy(CUlinkState state) {
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   const Call call(__func__);
   return load(module, image);
+}
+
+CUresult cuModuleLoad(CUmodule* module, const char* path) {
+  const Call call(__func__);
+  const ferry::MappedFile file(path);
+  return file.bytes().empty() ? CUDA_ERROR_FILE_NOT_FOUND : load(module, file.bytes().data());
 }
 
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned /*count*/,
@@ -155,7 +169,9 @@ CUresult cuOccupancyMaxPotentialBlockSize(int* grid, int* block, CUfunction /*fu
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream, void** parameters, void** extra) {
-  const Call call(__func__);
+  const StreamCall call(__func__, stream);
+  if (!call.has_context()) return CUDA_ERROR_INVALID_CONTEXT;
+  if (!call.has_own_context()) return CUDA_ERROR_INVALID_HANDLE;
   CUmod_st& module = current_module(function->module);
   const std::uint64_t threads = std::uint64_t{block_x} * block_y * block_z;
   require(threads >= 1 && threads <= most_block_threads && block_z <= 64,
@@ -184,6 +200,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                       check_conventions(launch);
                       ContextStack::pop();
                       if (!runs_structors(launch)) run_twin(*launch.kernel, launch.parameters);
+                      machine().microseconds += cost_of(launch);
                       --module.queued_launches;
                     }});
   return CUDA_SUCCESS;

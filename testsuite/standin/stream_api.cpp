@@ -35,15 +35,18 @@ CUresult cuStreamQuery(CUstream stream) {
 }
 
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
-  const Call call(__func__);
+  const StreamCall call(__func__, stream);
+  if (!call.has_context()) return CUDA_ERROR_INVALID_CONTEXT;
   require(flags == 0, "the flags must be 0");
   machine().enqueue(stream, {.after = machine().events[event].mark});
   return CUDA_SUCCESS;
 }
 
-CUresult cuEventCreate(CUevent* event, unsigned /*flags*/) {
+CUresult cuEventCreate(CUevent* event, unsigned flags) {
   const Call call(__func__);
-  *event = machine().events.add({ContextStack::top()});
+  *event = machine().events.add({ContextStack::top(), (flags & CU_EVENT_DISABLE_TIMING) != 0
+                                                          ? nullptr
+                                                          : std::make_shared<double>()});
   return CUDA_SUCCESS;
 }
 
@@ -54,20 +57,38 @@ CUresult cuEventDestroy(CUevent event) {
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
-  const Call call(__func__);
+  const StreamCall call(__func__, stream);
+  if (!call.has_context()) return CUDA_ERROR_INVALID_CONTEXT;
   require(machine().events[event].context == machine().streams[stream].context,
           "the event and the stream belong to different contexts");
+  if (event->microseconds != nullptr) {
+    machine().enqueue(stream,
+                      {.work = [time = event->microseconds] { *time = machine().microseconds; }});
+  }
   event->mark = stream->tail();
   return CUDA_SUCCESS;
 }
-
-// The rest is for the stock runtimes.
 
 CUresult cuEventSynchronize(CUevent event) {
   const Call call(__func__, Call::Needs::driver);
   Machine::run_to(machine().events[event].mark);
   return CUDA_SUCCESS;
 }
+
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
+  const Call call(__func__, Call::Needs::driver);
+  for (CUevent event : {start, end}) {
+    const Mark& mark = machine().events[event].mark;
+    require(event->microseconds != nullptr && mark.line != nullptr,
+            "the event has no timing, or was never recorded");
+    if (mark.line->done < mark.position) return CUDA_ERROR_NOT_READY;
+  }
+  *milliseconds = static_cast<float>((*end->microseconds - *start->microseconds) / 1e3);
+  return CUDA_SUCCESS;
+}
+
+// The rest is for the stock runtimes.
 
 CUresult cuCtxSynchronize() {
   const Call call(__func__);

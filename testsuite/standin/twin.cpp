@@ -52,6 +52,9 @@ void* find_twin(const CUfunc_st& kernel) {
   static auto& twins = *new std::map<std::string, void*>;
   void*& twin = twins[kernel.name];
   if (twin == nullptr && kernel.module->is_ptx) twin = find_gcc_twin(kernel.name);
+  // A hand-written kernel's twin is an export of the program's.
+  if (twin == nullptr && !kernel.name.starts_with("__omp_offloading"))
+    twin = dlsym(RTLD_DEFAULT, kernel.name.c_str());
   if (twin == nullptr && !kernel.module->is_ptx) {
     static void* const image = open_host_image();
     twin = dlsym(image, kernel.name.c_str());

@@ -1,9 +1,14 @@
 add_executable(unit_tests
-  device_test.cpp launch_shape_test.cpp mapping_model.cpp memory_test.cpp planner_property_test.cpp
-  planner_test.cpp settings_test.cpp splay_tree_test.cpp)
+  block_search_test.cpp device_test.cpp launch_shape_test.cpp mapping_model.cpp memory_test.cpp planner_property_test.cpp
+  planner_test.cpp settings_test.cpp splay_tree_test.cpp transfers_test.cpp)
 target_link_libraries(unit_tests PRIVATE catch_main)
 target_compile_definitions(unit_tests PRIVATE FERRY_PLUGIN_DIRECTORY="${ferry_lib_dir}/ferry")
 add_dependencies(unit_tests ferry-plugin-host)
+
+if(TARGET ferry-plugin-cuda)
+  target_sources(unit_tests PRIVATE cubin_cache_test.cpp)
+  target_link_libraries(unit_tests PRIVATE ferry_cubin_cache)
+endif()
 
 find_path(FERRY_LLVM_INCLUDE_DIR llvm/Frontend/OpenMP/OMPConstants.h
   PATHS "${llvm_lib_dir}/../include" NO_DEFAULT_PATH)

@@ -1,105 +1,10 @@
-// A device over the host plugin, with hooks in front of the plugin's table.
-#include "runtime/device/device.hpp"
-
-#include <atomic>
 #include <catch2/catch.hpp>
 #include <future>
-#include <latch>
-#include <thread>
+
+#include "testsuite/unit/device_fixture.hpp"
 
 namespace ferry::test {
 namespace {
-
-constexpr std::size_t mib = std::size_t{1} << 20U;
-
-/// Holds one thread inside a plugin call.
-struct Gate {
-  void pass() {
-    reached.count_down();
-    opened.wait();
-  }
-  std::latch reached{1};
-  std::latch opened{1};
-};
-
-FerryPlugin real;
-std::atomic<int> allocations;
-std::atomic<int> uploads;
-std::atomic<Gate*> transfer_gate;
-std::atomic<bool> uploads_fail;
-
-void pass_transfer_gate() {
-  if (Gate* gate = transfer_gate.exchange(nullptr)) gate->pass();
-}
-
-Plugin hooked_plugin() {
-  Plugin plugin = PluginLoader({}, FERRY_PLUGIN_DIRECTORY).load("host");
-  real = plugin.table;
-  allocations = uploads = 0;
-  uploads_fail = false;
-  plugin.table.allocate = [](FerryDevice* device, std::size_t bytes, FerryAddress* address) {
-    ++allocations;
-    return real.allocate(device, bytes, address);
-  };
-  plugin.table.upload = [](FerryQueue* queue, FerryAddress to, const void* from,
-                           std::size_t bytes) {
-    ++uploads;
-    pass_transfer_gate();
-    return uploads_fail ? FERRY_FAILED : real.upload(queue, to, from, bytes);
-  };
-  plugin.table.download = [](FerryQueue* queue, void* to, FerryAddress from, std::size_t bytes) {
-    pass_transfer_gate();
-    return real.download(queue, to, from, bytes);
-  };
-  return plugin;
-}
-
-struct Fixture {
-  static Settings limited() {
-    Settings settings;
-    settings.memory_limit = 64 * mib;
-    return settings;
-  }
-
-  static Construct naming(std::vector<int>& data, Copy copy) {
-    Construct construct;
-    const HostRange range = HostRange::of(data.data(), data.size() * sizeof(int));
-    construct.add(
-        Argument::address(range.begin, range, construct.add(Item{.range = range, .copy = copy})));
-    return construct;
-  }
-
-  /// Returns the data's device memory, which the host plugin lets a test touch.
-  int* enter(std::vector<int>& data, Copy copy, QueueChoice queue = {}) {
-    Construct construct = naming(data, copy);
-    device.enter(construct, queue);
-    return static_cast<int*>(to_pointer(construct.arguments.front().value));
-  }
-
-  void exit(std::vector<int>& data, Copy copy, QueueChoice queue = {}) {
-    device.exit(naming(data, copy), queue);
-  }
-
-  /// Keeps the queue busy until the gate opens.
-  void hold(int queue, Gate& gate) {
-    Construct construct;
-    construct.pass(Argument::literal(host_address(&gate)));
-    FerryLaunch launch{};
-    launch.host.function = reinterpret_cast<void (*)()>(+[](Gate* held) { held->pass(); });
-    device.run(construct, launch, "hold", QueueChoice::numbered(queue));
-  }
-
-  /// Returns once another thread has planned its entry of `data`.
-  void await_presence(std::vector<int>& data) {
-    while (!device.find(HostRange::of(data.data(), 1))) std::this_thread::yield();
-  }
-
-  Plugin plugin = hooked_plugin();
-  ProgramRegistry registry;
-  Device device{{plugin, 0, 0, 1}, limited(), registry, nullptr};
-  std::vector<int> first = std::vector(mib, 1);
-  std::vector<int> second = std::vector(mib, 2);
-};
 
 TEST_CASE_METHOD(Fixture, "a transfer holds no lock, but claims its mapping") {
   Gate gate;
@@ -155,7 +60,7 @@ TEST_CASE_METHOD(Fixture, "a queued upload captures its source") {
   CHECK(std::count(memory, memory + mib, 1) == mib);
 }
 
-TEST_CASE_METHOD(Fixture,
+TEST_CASE_METHOD(DiscreteFixture,
                  "launches in the steady state make one upload each and allocate nothing") {
   const QueueChoice queue = GENERATE(QueueChoice::blocking(), QueueChoice::numbered(3));
   std::vector<int> step{1};
@@ -163,10 +68,7 @@ TEST_CASE_METHOD(Fixture,
     Construct construct = naming(step, Copy::to_device);
     construct.add(Argument::address(host_address(first.data()), HostRange::of(first.data(), 4)));
     construct.pass(Argument::table(0, 2));
-    FerryLaunch launch{};
-    launch.host.function =
-        reinterpret_cast<void (*)()>(+[](int** slots) { *slots[1] += *slots[0]; });
-    device.run(construct, launch, "add", queue);
+    run(construct, +[](int** slots) { *slots[1] += *slots[0]; }, queue);
   };
   enter(first, Copy::to_device);
   launch_once();

@@ -53,18 +53,11 @@ TEST_CASE("a splay tree answers like an ordered set", "[property]") {
     const auto is_before = [wanted](const Node& other) { return other.key < wanted; };
     const auto next = model.lower_bound(wanted);
     REQUIRE(tree.size() == model.size());
-    switch (random.below(3)) {
-      case 0:
-        REQUIRE(key_or_none(tree.find([wanted](const Node& other) {
-                  return wanted - other.key;
-                })) == (model.contains(wanted) ? wanted : -1));
-        break;
-      case 1:
-        REQUIRE(key_or_none(tree.first_not(is_before)) == (next == model.end() ? -1 : *next));
-        break;
-      default:
-        REQUIRE(key_or_none(tree.last_with(is_before)) ==
-                (next == model.begin() ? -1 : *std::prev(next)));
+    if (random.below(2) == 0) {
+      REQUIRE(key_or_none(tree.find([wanted](const Node& other) { return wanted - other.key; })) ==
+              (model.contains(wanted) ? wanted : -1));
+    } else {
+      REQUIRE(key_or_none(tree.first_not(is_before)) == (next == model.end() ? -1 : *next));
     }
   }
 }

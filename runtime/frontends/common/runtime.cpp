@@ -21,7 +21,7 @@ std::filesystem::path plugin_directory() {
   return std::filesystem::weakly_canonical(self.dli_fname, ignored).parent_path() / "ferry";
 }
 
-Platform* make_platform() {
+[[gnu::cold]] Platform* make_platform() {
   Settings settings = Settings::read();
   if (!settings.device) gcc::register_host_programs(registry());
   auto log = make_log(settings.log);

@@ -40,9 +40,9 @@ void begin_data_region(Device* device, const MapList& maps, Language language) {
     decode(*device, maps, language, Directive::data_region, region->construct);
     device->enter(region->construct, region->queue);
     for (std::size_t index = 0; index < maps.count; ++index) {
-      if (maps.hands_back(index)) {
-        maps.addresses[index] = to_pointer(region->construct.arguments[index].value);
-      }
+      if (!maps.hands_back(index)) continue;
+      maps.addresses[index] = to_pointer(region->construct.arguments[index].value);
+      device->expose();
     }
   }
   region->outer = innermost;

@@ -62,13 +62,14 @@ void launch(Device& device, void (*function)(void*), const MapList& maps, gcc::O
             QueueChoice queue) {
   LocalConstruct construct(maps.count);
   decode(device, maps, Language::openacc, Directive::compute, *construct);
-  construct->pass(Argument::table(0, static_cast<std::uint32_t>(maps.count)));
+  construct->pass(Argument::constant_table(0, static_cast<std::uint32_t>(maps.count)));
 
   if (device.info().runs_host_code != 0) {
     FerryHostCall host{};
     host.function = reinterpret_cast<void (*)()>(function);
     host.wrapper = acc::run_region;
-    return gcc::run_host_region(device, *construct, host, "OpenACC region", queue);
+    return gcc::run_host_region(device, *construct, *gcc::examine_region(function), host,
+                                "OpenACC region", queue);
   }
 
   const Kernel& kernel = gcc::kernel_for(device, function);
@@ -80,10 +81,12 @@ void launch(Device& device, void (*function)(void*), const MapList& maps, gcc::O
   }
   const auto [gangs, workers, vector_length] =
       gcc::choose_openacc_shape(shape, kernel.info, device.info());
-  FerryLaunch launch{};
-  launch.kernel = kernel.handle;
-  set_shape(launch, {gangs, 1, 1}, {vector_length, workers, 1});
-  device.run(*construct, launch, kernel.name, queue);
+  Launch launch{.name = kernel.name};
+  launch.request.kernel = kernel.handle;
+  set_shape(launch.request, {gangs, 1, 1}, {vector_length, workers, 1});
+  if (shape.front() == 0)
+    launch.leeway = {gangs * gcc::most_waves, construct->largest_item_bytes()};
+  device.run(*construct, launch, queue);
 }
 
 acc_construct_t construct_of(Directive directive) {

@@ -89,13 +89,8 @@ struct Scan {
   std::list<LoadedObject> known;
 };
 
-}  // namespace
-
-void register_host_programs(ProgramRegistry& registry) {
-  static Scan& scan = *new Scan;
+[[gnu::cold]] void rescan(Scan& scan, ProgramRegistry& registry) {
   const std::uint64_t changes = LoadedObject::changes();
-  if (changes == scan.changes.load()) return;
-
   const std::lock_guard lock(scan.mutex);
   const std::vector<LoadedObject> loaded = LoadedObject::all();
   const auto among = [](const auto& objects, const LoadedObject& wanted) {
@@ -114,6 +109,13 @@ void register_host_programs(ProgramRegistry& registry) {
     if (program->has_globals() || program->has_gpu_code()) registry.add(&known, std::move(program));
   }
   scan.changes.store(changes);
+}
+
+}  // namespace
+
+void register_host_programs(ProgramRegistry& registry) {
+  static Scan& scan = *new Scan;
+  if (LoadedObject::changes() != scan.changes.load()) rescan(scan, registry);
 }
 
 }  // namespace ferry::gcc

@@ -7,26 +7,11 @@
 #include <span>
 
 #include "runtime/base/error.hpp"
+#include "runtime/base/machine_code.hpp"
 #include "runtime/frontends/gcc/named_storage.hpp"
 
 namespace ferry::gcc {
 namespace {
-
-std::vector<HostRange> storage_named_by(HostAddress function) {
-  const std::shared_ptr<const Origin> origin = origin_of(function);
-  if (!origin->lacks_table) return {};
-  struct Known {
-    /// Another one means that the code at the address may have changed.
-    std::shared_ptr<const Origin> origin;
-    std::vector<HostRange> ranges;
-  };
-  static std::mutex mutex;
-  static auto& functions = *new std::map<HostAddress, Known>;
-  const std::lock_guard lock(mutex);
-  Known& known = functions[function];
-  if (known.origin != origin) known = {origin, named_storage(*origin, function)};
-  return known.ranges;
-}
 
 /// Shows a mapping's device value at its host address. The kernel may write to either place.
 class Mirror {
@@ -99,24 +84,38 @@ void run_mirrored(void (*kernel)(void*), void* kernel_data, std::uint64_t contex
 
 }  // namespace
 
-void run_host_region(Device& device, Construct& construct, const FerryHostCall& call,
-                     std::string_view name, QueueChoice queue) {
-  const std::vector<HostRange> named =
-      storage_named_by(host_address(reinterpret_cast<void*>(call.function)));
+std::shared_ptr<const RegionFacts> examine_region(void (*function)(void*)) {
+  const HostAddress address = host_address(reinterpret_cast<void*>(function));
+  const std::shared_ptr<const Origin> origin = origin_of(address);
+  static std::mutex mutex;
+  static auto& known = *new std::map<HostAddress, std::shared_ptr<const RegionFacts>>;
+  const std::lock_guard lock(mutex);
+  std::shared_ptr<const RegionFacts>& facts = known[address];
+  if (facts == nullptr || facts->origin != origin) {
+    facts = std::make_shared<RegionFacts>(RegionFacts{
+        origin, origin->lacks_table ? named_storage(*origin, address) : std::vector<HostRange>{},
+        may_call(address, "GOMP_parallel")});
+  }
+  return facts;
+}
+
+void run_host_region(Device& device, Construct& construct, const RegionFacts& facts,
+                     const FerryHostCall& call, std::string_view name, QueueChoice queue) {
+  const std::vector<HostRange>& named = facts.named;
   const auto will_be_mapped = [&](HostRange range) {
     return !device.mappings_in(range).empty() ||
            std::ranges::any_of(construct.items,
                                [&](const Item& item) { return item.range.overlaps(range); });
   };
-  FerryLaunch launch{};
-  launch.host = call;
+  Launch launch{.name = name};
+  FerryHostCall& host = launch.request.host = call;
   const MirroredCall mirrored{device, construct, call, named};
   if (std::ranges::any_of(named, will_be_mapped)) {
-    launch.host.wrapper = run_mirrored;
-    launch.host.context = host_address(&mirrored);
+    host.wrapper = run_mirrored;
+    host.context = host_address(&mirrored);
     if (!queue.blocks()) queue = QueueChoice::after_queued();
   }
-  device.run(construct, launch, name, queue);
+  device.run(construct, launch, queue);
 }
 
 }  // namespace ferry::gcc

@@ -29,6 +29,8 @@ std::array<std::atomic<bool>, 1U << slot_bits> named_by_host_task;
 std::atomic<bool> all_memory_named;
 /// Such a task may wait for something that its creator is yet to do.
 std::atomic<bool> has_detached_tasks;
+/// libgomp has given this thread a team outside every parallel region, which it keeps for good.
+thread_local bool has_team = false;
 
 /// The definition that the program's own calls reach, if libomp comes before Ferry and has one.
 template <class Signature>
@@ -84,12 +86,20 @@ void let_tasks_be_deferred() {
   constexpr int use_host = -2;
   constexpr unsigned nowait = 1;
   static auto* const level = omp::host_function<int()>("omp_get_level");
-  thread_local bool has_team = false;
   if (has_team || level() > 0) return;
   has_team = true;
   std::array<void*, 1> no_arguments{};
   omp::host_function<Target>("GOMP_target_ext")(
       use_host, [](void*) {}, 0, nullptr, nullptr, nullptr, nowait, nullptr, no_arguments.data());
+}
+
+bool runs_tasks_at_once() {
+  if (has_team) return false;
+  thread_local bool has_run = false;
+  has_run = false;
+  run_as_task([](void*) { has_run = true; }, nullptr, 0, true, nullptr);
+  has_team = !has_run;
+  return has_run;
 }
 
 void note_host_task(void** depend) {

@@ -16,6 +16,9 @@ void wait_for_tasks(void** depend);
 /// Outside every parallel region, libgomp would run each task at once.
 void let_tasks_be_deferred();
 
+/// Call it outside every parallel region: whether nothing has made libgomp defer tasks there.
+bool runs_tasks_at_once();
+
 /// Call it for each task whose work does not start when the task is made.
 void note_host_task(void** depend);
 

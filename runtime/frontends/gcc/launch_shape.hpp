@@ -15,6 +15,9 @@ using OpenaccShape = std::array<std::uint32_t, 3>;
 OpenaccShape choose_openacc_shape(OpenaccShape wanted, const FerryKernelInfo& kernel,
                                   const FerryDeviceInfo& device);
 
+/// How many times the gangs that it chooses a kernel may turn out to want.
+inline constexpr std::uint32_t most_waves = 16;
+
 /// Each OpenMP thread is a warp, with a soft stack of this size in device memory.
 inline constexpr std::uint64_t soft_stack_bytes = std::uint64_t{128} << 10U;
 

@@ -81,12 +81,11 @@ void Structors::run(LoadedProgram& target) const {
   }
 
   const Kernel kernel = target.kernel(text("nvptx$device${}", phase_));
-  FerryLaunch launch{};
-  launch.kernel = kernel.handle;
-  set_shape(launch, {1, 1, 1}, {1, 1, 1});
+  Launch launch{.name = phase_ == "init" ? "constructors" : "destructors"};
+  launch.request.kernel = kernel.handle;
+  set_shape(launch.request, {1, 1, 1}, {1, 1, 1});
   Construct nothing;
-  target.device().run(nothing, launch, phase_ == "init" ? "constructors" : "destructors",
-                      QueueChoice::blocking());
+  target.device().run(nothing, launch, QueueChoice::blocking());
 }
 
 }  // namespace ferry::clang

@@ -6,6 +6,7 @@
 
 #include "runtime/base/elf_view.hpp"
 #include "runtime/base/error.hpp"
+#include "runtime/base/machine_code.hpp"
 #include "runtime/device/device.hpp"
 #include "runtime/frontends/llvm/entries.hpp"
 #include "runtime/frontends/llvm/gpu_image.hpp"
@@ -81,12 +82,17 @@ class ImageProgram final : public Program {
 
   [[nodiscard]] Kernel make_kernel(LoadedProgram& target, const void* key) const override {
     Kernel kernel = target.kernel(kernel_names_.at(key));
-    KernelEnvironment environment{};
+    Convention convention;
+    KernelEnvironment& environment = convention.environment;
     if (const auto found = target.find_global(kernel.name + "_kernel_environment")) {
       target.device().download(HostRange::of(&environment, sizeof environment), found->begin,
                                QueueChoice::blocking());
     }
-    kernel.convention = environment;
+    if (!target.device().backend().is_discrete()) {
+      convention.starts_threads =
+          may_call(bits(target.global(kernel.name).begin), "__kmpc_fork_call");
+    }
+    kernel.convention = convention;
     return kernel;
   }
 

@@ -8,7 +8,14 @@
 
 namespace ferry::clang {
 
-/// The `convention` of its kernels is a KernelEnvironment, all zero where the image has none.
+/// The `convention` of its kernels.
+struct Convention {
+  /// All zero where the image has none.
+  KernelEnvironment environment{};
+  /// For host code: it may have a `parallel` construct.
+  bool starts_threads = true;
+};
+
 std::shared_ptr<const Program> make_program(const Descriptor& descriptor);
 
 }  // namespace ferry::clang

@@ -53,8 +53,20 @@ Shape choose_shape(const KernelArguments& arguments, const KernelEnvironment& en
     if (limit == 0) threads = std::min(threads, std::max<std::uint64_t>(enough, device.warp_size));
     blocks = std::min(divide_up(trips, threads), usual_blocks);
   }
-  blocks = std::min<std::uint64_t>(blocks, device.max_grid_blocks);
-  return {{static_cast<std::uint32_t>(blocks), 1, 1}, {static_cast<std::uint32_t>(threads), 1, 1}};
+  const bool is_open = arguments.teams[0] == 0 && mode != ExecutionMode::spmd_without_loop;
+  std::uint64_t most_blocks = 0;
+  if (is_open && environment.reduction_buffer_length > 0 && environment.reduction_data_bytes > 0) {
+    // Further teams would wait for a place in the buffer. The number stays fixed, so that the sum's
+    // rounding does.
+    blocks = std::min<std::uint64_t>(blocks, or_zero(environment.reduction_buffer_length));
+  } else if (is_open && trips > 0 && blocks == usual_blocks) {
+    most_blocks =
+        std::max(blocks, std::bit_floor(mode == ExecutionMode::spmd ? trips / threads : trips));
+  }
+  const auto extent = [&](std::uint64_t count) {
+    return static_cast<std::uint32_t>(std::min<std::uint64_t>(count, device.max_grid_blocks));
+  };
+  return {{extent(blocks), 1, 1}, {static_cast<std::uint32_t>(threads), 1, 1}, extent(most_blocks)};
 }
 
 }  // namespace ferry::clang

@@ -9,6 +9,8 @@ namespace ferry::clang {
 struct Shape {
   Extents grid;
   Extents block;
+  /// See Leeway.
+  std::uint32_t most_blocks = 0;
 };
 
 Shape choose_shape(const KernelArguments& arguments, const KernelEnvironment& environment,

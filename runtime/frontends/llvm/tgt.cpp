@@ -8,6 +8,7 @@
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/llvm/decoder.hpp"
 #include "runtime/frontends/llvm/helper_task.hpp"
+#include "runtime/frontends/llvm/host_call.hpp"
 #include "runtime/frontends/llvm/image_program.hpp"
 #include "runtime/frontends/llvm/launch_shape.hpp"
 #include "runtime/frontends/openmp/context.hpp"
@@ -42,16 +43,6 @@ Argument launch_environment(const KernelEnvironment& environment, Construct& con
   return Argument::table(counters, 2);
 }
 
-/// libomp 19 can hang in the reduction of a `teams` construct on one of its helper threads, so such
-/// a region must move to another. Its result would be mapped `from`. A region with one team stays,
-/// since its `thread_limit` is set on that thread.
-bool may_reduce_on_helper_thread(const KernelArguments& arguments) {
-  const bool has_teams = arguments.teams[0] == 0 || arguments.teams[0] > 1;
-  return has_teams && (arguments.flags & flag_nowait) != 0 &&
-         std::ranges::any_of(std::span(arguments.types, arguments.count),
-                             [](std::uint64_t type) { return (type & map_bit::from) != 0; });
-}
-
 void launch(Device& device, const void* key, const KernelArguments& arguments, const void* caller) {
   if (arguments.version != kernel_arguments_version) {
     throw Error(
@@ -62,7 +53,8 @@ void launch(Device& device, const void* key, const KernelArguments& arguments, c
   if (kernel == nullptr) {
     throw Error("no loaded image has this region; was the program linked with its offload flags?");
   }
-  const auto& environment = std::any_cast<const KernelEnvironment&>(kernel->convention);
+  const auto& convention = std::any_cast<const Convention&>(kernel->convention);
+  const KernelEnvironment& environment = convention.environment;
   // No `teams` construct, which arrives as -1, means one team.
   const ompt::Call call(ompt::Region::target, device, caller,
                         static_cast<unsigned>(std::abs(arguments.teams[0])));
@@ -70,18 +62,17 @@ void launch(Device& device, const void* key, const KernelArguments& arguments, c
   construct->pass(launch_environment(environment, *construct));
   Decoder(Directive::compute, memory_model(), *construct).decode(arguments.maps());
 
-  FerryLaunch launch{};
-  launch.kernel = kernel->handle;
+  Launch launch{.name = kernel->name};
+  launch.request.kernel = kernel->handle;
   if (device.info().runs_host_code != 0) {
-    launch.host.wrapper = omp::run_region;
-    launch.host.context = static_cast<std::uint64_t>(device.number());
-    launch.host.own_thread = may_reduce_on_helper_thread(arguments) ? 1 : 0;
+    launch.request.host = host_call_for(device, convention, arguments);
   } else {
     const Shape shape = choose_shape(arguments, environment, kernel->info, device.info());
-    set_shape(launch, shape.grid, shape.block);
-    launch.shared_bytes = arguments.shared_bytes;
+    set_shape(launch.request, shape.grid, shape.block);
+    launch.request.shared_bytes = arguments.shared_bytes;
+    launch.leeway = {shape.most_blocks, arguments.trip_count};
   }
-  device.run(*construct, launch, kernel->name, QueueChoice::blocking());
+  device.run(*construct, launch, QueueChoice::blocking());
 }
 
 ompt::Region region_of(Directive directive) {
@@ -102,6 +93,7 @@ void move_data(const char* description, Directive directive, std::int64_t number
     if (directive == Directive::update) return device->update(*construct, QueueChoice::blocking());
     device->enter(*construct, QueueChoice::blocking());
     decoder.hand_back(maps);
+    if (decoder.hands_back()) device->expose();
   });
 }
 

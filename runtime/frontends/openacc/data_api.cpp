@@ -40,12 +40,15 @@ bool is_empty(const Device& device, size_t bytes) {
   return bytes == 0;
 }
 
-void* enter(const char* name, void* data, size_t bytes, Copy copy, int async) {
+enum class Result : std::uint8_t { dropped, returned };
+
+void* enter(const char* name, void* data, size_t bytes, Copy copy, int async,
+            Result use = Result::dropped) {
   void* result = data;
   move(name, async, acc_ev_enter_data_start, [&](Device& device, QueueChoice queue) {
     const HostRange range = HostRange::of(data, bytes);
     if (is_empty(device, bytes)) {
-      result = to_pointer(device.find(range).value_or(DeviceAddress::null));
+      result = device.pointer_for_program(range);
       return;
     }
     if (data == nullptr) throw Error("cannot map {} at a null pointer", size_text(bytes));
@@ -54,6 +57,7 @@ void* enter(const char* name, void* data, size_t bytes, Copy copy, int async) {
     construct->add(Argument::address(range.begin, range, item));
     device.enter(*construct, queue);
     result = to_pointer(construct->arguments.front().value);
+    if (use == Result::returned) device.expose();
   });
   return result;
 }
@@ -161,13 +165,13 @@ void throw_if(const Device::Objection& objection) {
 extern "C" {
 
 void* acc_copyin(void* data, size_t bytes) noexcept {
-  return enter(__func__, data, bytes, Copy::to_device, acc_async_sync);
+  return enter(__func__, data, bytes, Copy::to_device, acc_async_sync, Result::returned);
 }
 void acc_copyin_async(void* data, size_t bytes, int queue) noexcept {
   enter(__func__, data, bytes, Copy::to_device, queue);
 }
 void* acc_create(void* data, size_t bytes) noexcept {
-  return enter(__func__, data, bytes, Copy::none, acc_async_sync);
+  return enter(__func__, data, bytes, Copy::none, acc_async_sync, Result::returned);
 }
 void acc_create_async(void* data, size_t bytes, int queue) noexcept {
   enter(__func__, data, bytes, Copy::none, queue);
@@ -240,7 +244,7 @@ int acc_is_present(void* data, size_t bytes) noexcept {
 
 void* acc_deviceptr(void* data) noexcept {
   const auto on_device = [&](Call& /*call*/, Device& device) {
-    return to_pointer(device.find(HostRange::of(data, 0)).value_or(DeviceAddress::null));
+    return device.pointer_for_program(HostRange::of(data, 0));
   };
   return dispatch(__func__, acc_async_sync, on_device, [&] { return data; });
 }

@@ -44,8 +44,8 @@ Device* device_for_construct(std::optional<int> number) {
   // A construct inside a region stays where it is.
   if (stored >= region_mark) return nullptr;
   const int chosen = resolved(number.value_or(visible_default(stored)));
-  if (!is_device(chosen) && follows_libgomp()) return nullptr;
-  return is_initial(chosen) ? nullptr : &device(chosen);
+  if (!is_device(chosen) && (follows_libgomp() || is_initial(chosen))) return nullptr;
+  return &device(chosen);
 }
 
 std::optional<int> enclosing_device() {

@@ -140,15 +140,16 @@ void* omp_get_mapped_ptr(const void* data, int number) noexcept {
   return fatal_on_error(__func__, [&]() -> void* {
     if (omp::is_initial(number)) return to_pointer(host_address(data));
     if (!omp::is_device(number)) return nullptr;
-    return to_pointer(
-        omp::device_at(number).find(HostRange::of(data, 0)).value_or(DeviceAddress::null));
+    return omp::device_at(number).pointer_for_program(HostRange::of(data, 0));
   });
 }
 
 int omp_target_is_present(const void* data, int number) noexcept {
-  // A null pointer needs no storage; programs written for libgomp expect it to count as present.
-  if (data == nullptr) return fatal_on_error(__func__, [&] { return is_valid(number) ? 1 : 0; });
-  return omp_get_mapped_ptr(data, number) != nullptr ? 1 : 0;
+  return fatal_on_error(__func__, [&] {
+    // A null pointer needs no storage; programs written for libgomp expect it to count as present.
+    if (data == nullptr || !omp::is_device(number)) return is_valid(number) ? 1 : 0;
+    return omp::device_at(number).find(HostRange::of(data, 0)) ? 1 : 0;
+  });
 }
 
 int omp_target_is_accessible(const void* /*data*/, std::size_t /*bytes*/, int number) noexcept {

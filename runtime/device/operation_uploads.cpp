@@ -1,4 +1,4 @@
-// Carrying a plan's copies out. No plugin call and no copy of data happens under the mutex.
+// Carrying a plan's uploads and patches out, without the mutex.
 #include <algorithm>
 #include <cstring>
 #include <utility>
@@ -15,30 +15,28 @@ constexpr std::size_t most_staged_bytes = std::size_t{64} << 20U;
 
 }  // namespace
 
-template <class Send>
-void Operation::report_upload(const Transfer& upload, Send send) {
-  const Event event{.kind = Event::Kind::upload,
-                    .bytes = upload.host.size,
-                    .host = upload.host.begin,
-                    .device = upload.device};
-  work_.bytes_to_device += event.bytes;
-  announce(event);
-  send();
-  announce(event.end());
+Event Operation::upload_event(const Transfer& upload) {
+  work_.bytes_to_device += upload.host.size;
+  return {.kind = Event::Kind::upload,
+          .bytes = upload.host.size,
+          .host = upload.host.begin,
+          .device = upload.device};
 }
 
-void Operation::send_transfers() {
+void Operation::send_uploads() {
   if (!plan_.pack.empty()) send_pack();
   for (const Transfer& upload : plan_.uploads) {
-    report_upload(upload, [&] {
-      if (!plan_.pack.contains(upload.device)) send_upload(upload);
-    });
+    const Event event = upload_event(upload);
+    announce(event);
+    if (!plan_.pack.contains(upload.device)) send_upload(upload);
+    announce(event.end());
   }
   for (const Transfer& upload : queue_.late_uploads) {
-    report_upload(upload, [&] {
-      const Unlocked unlocked(lock_);
-      upload_unlocked(upload.device, to_pointer(upload.host.begin), upload.host.size);
-    });
+    const Event event = upload_event(upload);
+    const Unlocked unlocked(lock_);
+    backend_.emit(event);
+    upload_unlocked(upload.device, to_pointer(upload.host.begin), upload.host.size);
+    backend_.emit(event.end());
   }
   for (const Patch& patch : plan_.patches) {
     const auto overwrote_patch = [&](const Transfer& upload) {
@@ -49,32 +47,13 @@ void Operation::send_transfers() {
       send_captured(patch.device, HostRange::of(&patch.value, sizeof patch.value));
     }
   }
-
-  if (plan_.downloads.empty()) return;
-  const Unlocked unlocked(lock_);
-  for (const Transfer& download : plan_.downloads) download_unlocked(download);
-}
-
-/// gfortran copies a PARAMETER that was passed as an argument back like any other.
-void Operation::download_unlocked(const Transfer& download) {
-  const auto& [host, device] = download;
-  if (is_constant(host)) {
-    return backend_.emit(
-        {.kind = Event::Kind::constant_kept, .bytes = host.size, .host = host.begin});
-  }
-  const Event event{
-      .kind = Event::Kind::download, .bytes = host.size, .host = host.begin, .device = device};
-  work_.bytes_to_host += host.size;
-  backend_.emit(event);
-  backend_.check(
-      backend_.table().download(queue_.handle, to_pointer(host.begin), bits(device), host.size),
-      "copy to the host");
-  backend_.emit(event.end());
 }
 
 void Operation::send_pack() {
   const DeviceRange pack = plan_.pack;
-  std::byte* image = stage(pack.size);
+  // The queue is idle and the memory is new, so nothing else can be using it.
+  const bool in_place = !backend_.is_discrete() && finishes_at_once();
+  std::byte* image = in_place ? static_cast<std::byte*>(to_pointer(pack.begin)) : stage(pack.size);
   const Unlocked unlocked(lock_);
   for (const auto& [host, device] : plan_.uploads) {
     if (!pack.contains(device)) continue;
@@ -83,21 +62,46 @@ void Operation::send_pack() {
   for (const auto& [device, value] : plan_.patches) {
     if (pack.contains(device)) std::memcpy(image + (device - pack.begin), &value, sizeof value);
   }
-  upload_unlocked(pack.begin, image, pack.size);
+  if (!in_place) upload_unlocked(pack.begin, image, pack.size);
 }
 
 /// A queued upload captures its source: it may be a firstprivate value or a descriptor that dies
 /// with the caller's frame, and compilers do not say which. Memory that the user pinned is neither.
 void Operation::send_upload(const Transfer& upload) {
-  const void* source = to_pointer(upload.host.begin);
-  const auto is_pinned = backend_.table().is_pinned;
-  if (choice_.blocks() || (is_pinned != nullptr && upload.host.size > Pool::staging_piece_bytes)) {
+  const std::size_t bytes = upload.host.size;
+  const bool is_large = bytes >= Pipeline::least_bytes;
+  const bool pinned =
+      (choice_.blocks() ? is_large : bytes > Pool::staging_piece_bytes) && is_pinned(upload.host);
+  // The pipeline makes the host wait for the queue, which a queued call must not do needlessly.
+  const bool may_wait = choice_.blocks() || starts_at_once_ || bytes > most_staged_bytes;
+  if (!pinned && is_large && may_wait && take_pipeline(bytes)) {
     const Unlocked unlocked(lock_);
-    if (choice_.blocks() || is_pinned(backend_.handle(), source, upload.host.size) != 0) {
-      return upload_unlocked(upload.device, source, upload.host.size);
-    }
+    return state_.pipeline.upload(queue_.handle, upload);
   }
-  send_captured(upload.device, upload.host);
+  if (!pinned && !choice_.blocks()) return send_captured(upload.device, upload.host);
+  const Unlocked unlocked(lock_);
+  upload_unlocked(upload.device, to_pointer(upload.host.begin), bytes);
+}
+
+bool Operation::is_pinned(HostRange range) {
+  const auto ask = backend_.table().is_pinned;
+  if (ask == nullptr) return false;
+  const Unlocked unlocked(lock_);
+  return ask(backend_.handle(), to_pointer(range.begin), range.size) != 0;
+}
+
+/// If another queue has it, the copy goes the plain way and does not wait for that queue. A task's
+/// queue may leave its work to a thread, and then has no cheap fences.
+bool Operation::take_pipeline(std::size_t bytes) {
+  Ticket& user = state_.pipeline_user;
+  if (!backend_.is_discrete() || backend_.table().wait_fence == nullptr ||
+      choice_.kind == QueueChoice::Kind::task ||
+      (user.queue != now_.queue && !timeline().is_done(user))) {
+    return false;
+  }
+  user = now_;
+  const Unlocked unlocked(lock_);
+  return state_.pipeline.prepare(bytes);
 }
 
 void Operation::send_captured(DeviceAddress to, HostRange from) {

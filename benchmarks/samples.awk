@@ -1,0 +1,35 @@
+# Gathers lines of: build, side (stock, ferry or cuda), workload, figure, and ok or WRONG.
+
+function add(key, figure,   place) {
+  for (place = ++count[key]; place > 1 && sorted[key, place - 1] > figure; place--)
+    sorted[key, place] = sorted[key, place - 1]
+  sorted[key, place] = figure
+}
+
+function median(build, side, workload,   key) {
+  key = build SUBSEP side SUBSEP workload
+  return sorted[key, int((count[key] + 1) / 2)]
+}
+
+# Half of the samples lie in a range of this many per cent of the median.
+function spread(build, side, workload,   key, skipped, middle) {
+  key = build SUBSEP side SUBSEP workload
+  skipped = int(count[key] / 4)
+  middle = median(build, side, workload)
+  return middle > 0 ? 100 * (sorted[key, count[key] - skipped] - sorted[key, 1 + skipped]) / middle : 0
+}
+
+# 0 if a side has no time.
+function ratio(build, workload,   ferry) {
+  ferry = median(build, "ferry", workload)
+  return ferry > 0 ? median(build, "stock", workload) / ferry : 0
+}
+
+function title(build) { gsub("_", " ", build); return build }
+
+$5 != "ok" { print "benchmarks: failed: " $0 >"/dev/stderr"; failed = 1; next }
+{ add($1 SUBSEP $2 SUBSEP $3, $4 + 0) }
+$2 == "cuda" { has_cuda = 1; next }
+!($1 in is_build) { is_build[$1]; builds[++build_count] = $1 }
+!($3 in is_workload) { is_workload[$3]; workloads[++workload_count] = $3 }
+{ has[$1, $3] }

@@ -1,0 +1,42 @@
+# Prints what samples.awk has gathered as Markdown.
+
+function print_calls(   b, w) {
+  printf "\nDriver calls per operation on the stand-in driver: stock, Ferry\n\n| Workload |"
+  for (b = 1; b <= build_count; b++) printf " %s |", title(builds[b])
+  printf "\n|---|"
+  for (b = 1; b <= build_count; b++) printf "--:|"
+  for (w = 1; w <= workload_count; w++) {
+    printf "\n| `%s` |", workloads[w]
+    for (b = 1; b <= build_count; b++) {
+      if (!((builds[b], workloads[w]) in has)) printf " |"
+      else printf " %.1f, %.1f |", median(builds[b], "stock", workloads[w]), median(builds[b], "ferry", workloads[w])
+    }
+  }
+  print ""
+}
+
+function print_times(build,   w, name, limit, logarithms, terms) {
+  printf "\n%s on the %s\n\n", title(build), ENVIRON["PART"] == "gpu" ? "GPU" : "host device"
+  print "| Workload | Stock, µs | Ferry, µs | Stock / Ferry | Spread: stock, Ferry |" (has_cuda ? " CUDA, µs | Ferry / CUDA |" : "")
+  print "|---|--:|--:|--:|--:|" (has_cuda ? "--:|--:|" : "")
+  for (w = 1; w <= workload_count; w++) {
+    name = workloads[w]
+    if (!((build, name) in has)) continue
+    printf "| `%s` | %.2f | %.2f | %.2f | %d%%, %d%% |", name, median(build, "stock", name), median(build, "ferry", name),
+      ratio(build, name), spread(build, "stock", name), spread(build, "ferry", name)
+    limit = median("any", "cuda", name)
+    if (limit > 0) printf " %.2f | %.2f |", limit, median(build, "ferry", name) / limit
+    else if (has_cuda) printf " | |"
+    print ""
+    if (name !~ /^(descriptors|start_up|many_)/ && ratio(build, name) > 0) {
+      logarithms += log(ratio(build, name))
+      terms++
+    }
+  }
+  if (terms > 0) printf "\nGeometric mean over %d workloads: %.2f\n", terms, exp(logarithms / terms)
+}
+
+END {
+  if (ENVIRON["PART"] == "calls") print_calls()
+  else for (place = 1; place <= build_count; place++) print_times(builds[place])
+}
