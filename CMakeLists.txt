@@ -8,6 +8,7 @@ endif()
 option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FERRY_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 option(FERRY_CUDA "Build the CUDA plugin if cuda.h is found" ON)
+option(FERRY_OBSERVERS "OFF leaves out locations, logs and profiles, to measure what they cost" ON)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
@@ -21,6 +22,18 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+find_package(PkgConfig REQUIRED)
+# Only the headers of these two are used.
+pkg_check_modules(XXHASH REQUIRED libxxhash)
+find_path(FERRY_LIBDW_INCLUDE_DIR elfutils/libdw.h REQUIRED)
+
+# .deps/cuda is where scripts/install-packages puts conda-forge's header and tools.
+find_path(FERRY_CUDA_INCLUDE_DIR cuda.h
+  HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH "${PROJECT_SOURCE_DIR}/.deps/cuda" ENV CONDA_PREFIX
+  PATHS /usr/local/cuda /opt/cuda
+  PATH_SUFFIXES include targets/x86_64-linux/include
+  DOC "The directory that holds cuda.h")
 
 # The build tree is laid out like the install tree, so that the command works in both.
 set(ferry_bin_dir "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}")
@@ -32,7 +45,8 @@ install(DIRECTORY include/ TYPE INCLUDE)
 
 add_library(ferry_options INTERFACE)
 target_include_directories(ferry_options INTERFACE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
-target_compile_definitions(ferry_options INTERFACE FERRY_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(ferry_options INTERFACE FERRY_VERSION="${PROJECT_VERSION}"
+  FERRY_OBSERVERS=$<BOOL:${FERRY_OBSERVERS}>)
 target_compile_options(ferry_options INTERFACE
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow -fno-semantic-interposition
   $<$<BOOL:${FERRY_WARNINGS_AS_ERRORS}>:-Werror>)

@@ -32,6 +32,6 @@ function draw(file,   colours, height, b, w, y, tick, value, left) {
 }
 
 END {
-  if (ENVIRON["CHART"] != "" && ENVIRON["PART"] != "calls") draw(ENVIRON["CHART"])
+  if (ENVIRON["CHART"] != "" && ENVIRON["PART"] ~ /host|gpu/) draw(ENVIRON["CHART"])
   exit failed
 }

@@ -36,7 +36,20 @@ function print_times(build,   w, name, limit, logarithms, terms) {
   if (terms > 0) printf "\nGeometric mean over %d workloads: %.2f\n", terms, exp(logarithms / terms)
 }
 
+# Noise only ever adds time, so small differences show best between the fastest runs.
+function print_costs(   b, w, without, with) {
+  print "\n| Observers | Workload | Without, µs | With, µs | Cost |\n|---|---|--:|--:|--:|"
+  for (b = 1; b <= build_count; b++)
+    for (w = 1; w <= workload_count; w++) {
+      if (!((builds[b], workloads[w]) in has)) continue
+      without = sorted[builds[b], "stock", workloads[w], 1]
+      with = sorted[builds[b], "ferry", workloads[w], 1]
+      printf "| %s | `%s` | %.3f | %.3f | %.1f%% |\n", title(builds[b]), workloads[w], without, with, 100 * (with / without - 1)
+    }
+}
+
 END {
   if (ENVIRON["PART"] == "calls") print_calls()
+  else if (ENVIRON["PART"] == "observers") print_costs()
   else for (place = 1; place <= build_count; place++) print_times(builds[place])
 }

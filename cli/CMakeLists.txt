@@ -1,8 +1,8 @@
 find_package(CLI11 2 REQUIRED)
-find_package(nlohmann_json 3 REQUIRED)
+
 
 add_executable(ferry_cli cc.cpp info.cpp inspect.cpp main.cpp offload_contents.cpp process.cpp run.cpp)
-target_link_libraries(ferry_cli PRIVATE ferry_core CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(ferry_cli PRIVATE ferry_core CLI11::CLI11)
 # Its start-up is part of every run.
 target_link_options(ferry_cli PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed)
 set_target_properties(ferry_cli PROPERTIES OUTPUT_NAME ferry RUNTIME_OUTPUT_DIRECTORY "${ferry_bin_dir}")

@@ -1,8 +1,8 @@
 #include "cli/info.hpp"
 
-#include <nlohmann/json.hpp>
 #include <vector>
 
+#include "runtime/base/json_text.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/device/plugin.hpp"
 
@@ -50,7 +50,6 @@ std::string as_text(const std::vector<Plugin>& plugins, const Settings& settings
 }
 
 std::string as_json(const std::vector<Plugin>& plugins, const Settings& settings) {
-  using Json = nlohmann::ordered_json;
   Json report{{"version", FERRY_VERSION},
               {"devices", Json::array()},
               {"plugins", Json::array()},
@@ -71,7 +70,7 @@ std::string as_json(const std::vector<Plugin>& plugins, const Settings& settings
     }
   }
   for (const auto& [name, value] : settings.given) report["settings"][name] = value;
-  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_text(report, 2) + "\n";
 }
 
 }  // namespace

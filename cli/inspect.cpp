@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <nlohmann/json.hpp>
 
 #include "cli/offload_contents.hpp"
 #include "runtime/base/error.hpp"
+#include "runtime/base/json_text.hpp"
 #include "runtime/base/mapped_file.hpp"
 #include "runtime/device/plugin.hpp"
 
@@ -100,7 +100,6 @@ std::string as_text(const OffloadContents& contents, const std::vector<Verdict>&
 
 std::string as_json(const std::string& path, const OffloadContents& contents,
                     const std::vector<Verdict>& verdicts) {
-  using Json = nlohmann::ordered_json;
   Json report{{"file", path},
               {"images", Json::array()},
               {"kernels", contents.kernels},
@@ -117,7 +116,7 @@ std::string as_json(const std::string& path, const OffloadContents& contents,
   for (const auto& [device, reason] : verdicts) {
     report["devices"].push_back({{"id", device}, {"can_run", reason.empty()}, {"reason", reason}});
   }
-  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_text(report, 2) + "\n";
 }
 
 }  // namespace

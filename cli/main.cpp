@@ -20,7 +20,8 @@ Command take_foreign_command(Command& words) {
   if (words.empty() || (words.front() != "run" && words.front() != "cc")) return {};
   auto word = words.begin() + 1;
   for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
-    const bool takes_value = *word == "--device" || *word == "--memory-limit" || *word == "--rules";
+    const bool takes_value = *word == "--device" || *word == "--memory-limit" ||
+                             *word == "--rules" || *word == "--trace";
     if (takes_value && word + 1 != words.end()) ++word;
   }
   Command foreign(word != words.end() && *word == "--" ? word + 1 : word, words.end());
@@ -62,13 +63,23 @@ void add_run_options(CLI::App& command, std::map<std::string, std::string>& vari
   command
       .add_option_function<std::string>(
           "--log", sets("FERRY_LOG"),
-          "A line per launch, transfer and allocation; --log=summary gives only the totals")
+          "A line per launch, transfer and allocation; or summary, launches or mappings")
       ->type_name("[=LEVEL]");
+  command
+      .add_option_function<std::string>(
+          "--profile", sets("FERRY_PROFILE"),
+          "Totals by source line and advice: a table on stderr at exit, or JSON in FILE")
+      ->type_name("[=FILE]");
+  command
+      .add_option_function<std::string>("--trace", sets("FERRY_TRACE"),
+                                        "A timeline that Perfetto opens")
+      ->type_name("FILE");
 }
 
 int dispatch(Command words) {
   const Command foreign = take_foreign_command(words);
   std::ranges::replace(words, std::string("--log"), std::string("--log=on"));
+  std::ranges::replace(words, std::string("--profile"), std::string("--profile=on"));
 
   CLI::App app("Ferry runs OpenACC and OpenMP target programs that GCC or Clang compiled.",
                "ferry");

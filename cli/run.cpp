@@ -11,6 +11,7 @@
 #include "runtime/base/mapped_file.hpp"
 #include "runtime/base/settings.hpp"
 #include "runtime/base/values.hpp"
+#include "runtime/observers/observers.hpp"
 
 namespace ferry::cli {
 namespace {
@@ -76,8 +77,15 @@ void refuse_if_out_of_reach(const std::filesystem::path& program) {
 void run(const InstallTree& tree, const std::map<std::string, std::string>& variables,
          const Command& command) {
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
-  Settings::read();
-  refuse_if_out_of_reach(find_program(command.front()));
+  const Settings settings = Settings::read();
+  const std::filesystem::path program = find_program(command.front());
+  refuse_if_out_of_reach(program);
+  if (access(program.c_str(), X_OK) == 0) prepare_output_files(settings);
+  // The program may change its directory before it first uses a device.
+  for (const auto& [name, file] :
+       {std::pair{"FERRY_PROFILE", settings.profile}, std::pair{"FERRY_TRACE", settings.trace}}) {
+    if (file && !file->empty()) setenv(name, std::filesystem::absolute(*file).c_str(), 1);
+  }
 
   preload(tree.libraries / FERRY_LIBRARY_NAME);
   // All of them, since the command may be a script that starts the real program. A stub that is

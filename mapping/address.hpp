@@ -32,6 +32,9 @@ constexpr std::uint64_t align_up(std::uint64_t value, std::uint64_t alignment) {
   return (value + alignment - 1) / alignment * alignment;
 }
 
+/// The place in the program that a call came from, in one word. runtime/base/site.hpp reads it.
+enum class Site : std::uintptr_t { unknown = 0 };  // NOLINT(performance-enum-size)
+
 /// No x86-64 process has an address at or above this, so smaller sizes add without overflow.
 inline constexpr std::uint64_t address_space_bytes = std::uint64_t{1} << 57U;
 

@@ -53,6 +53,9 @@ struct Mapping {
   Ticket ready{};
   /// The last blocking kernel that let go of it, perhaps before it had finished.
   Ticket last_kernel{};
+  /// For messages: where it was made, and the name of the item that made it.
+  Site site = Site::unknown;
+  const char* name = nullptr;
 
   /// How many pointers inside it are attached.
   std::uint32_t attachments = 0;

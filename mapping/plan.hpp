@@ -14,6 +14,8 @@ namespace ferry {
 struct Transfer {
   HostRange host;
   DeviceAddress device;
+  /// See Item::name.
+  const char* name = nullptr;
 
   bool operator==(const Transfer&) const = default;
 };
@@ -28,6 +30,8 @@ struct Patch {
 
 /// Carried out in the order of the members. Reused, so that planning does not allocate.
 struct Plan {
+  /// Set by the caller, and given to the mappings that are made.
+  Site site = Site::unknown;
   /// Work of other queues that comes first. It may be done already.
   std::vector<Ticket> after;
   /// The kernels that other threads are waiting for come first too.

@@ -77,7 +77,8 @@ void Planner::add_transfers(const Mapping& mapping, HostRange range,
         mapping.attachments == 0 ? nullptr
                                  : table_.first_attachment(HostRange::between(next, range.end()));
     const HostAddress stop = attached == nullptr ? range.end() : attached->slot;
-    if (stop > next) transfers.push_back({HostRange::between(next, stop), mapping.translate(next)});
+    if (stop > next)
+      transfers.push_back({HostRange::between(next, stop), mapping.translate(next), mapping.name});
     next = attached == nullptr ? stop : stop + pointer_bytes;
   }
 }

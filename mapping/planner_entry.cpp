@@ -80,6 +80,8 @@ std::uint32_t Planner::piece_for(const Item& item) {
 
 Mapping& Planner::create(const Item& item, HostRange range, std::uint32_t piece) {
   Mapping& mapping = table_.insert(range, Owner::ferry);
+  mapping.site = plan_->site;
+  mapping.name = item.name;
   Visit& visited = visit(mapping);
   visited.created = true;
   visited.adopted = item.if_absent == IfAbsent::adopt;
@@ -195,7 +197,7 @@ void Planner::place_created(Scope scope) {
       address = global->address + (mapping.host.begin - global->host.begin);
     }
     table_.place(mapping, address);
-    if (plan_->keeps_record) plan_->record.mapped.push_back({mapping.host, address});
+    if (plan_->keeps_record) plan_->record.mapped.push_back({mapping.host, address, mapping.name});
     mapping.ready = now_;
     plan_->writes_seen_memory |= visited.piece == no_index || global != nullptr;
     if (global != nullptr && global->reached == LinkedGlobal::Reached::through_pointer) {

@@ -77,7 +77,8 @@ void Planner::restore_detached(const Construct& construct) {
 
 void Planner::leave(Mapping& mapping, Scope scope) {
   if (mapping.unused()) {
-    if (plan_->keeps_record) plan_->record.unmapped.push_back({mapping.host, mapping.device});
+    if (plan_->keeps_record)
+      plan_->record.unmapped.push_back({mapping.host, mapping.device, mapping.name});
     if (mapping.block != nullptr) drop_user(*mapping.block);
     table_.erase(mapping);
     return;

@@ -8,24 +8,15 @@ function(ferry_add_plugin name)
   add_dependencies(ferry ${target})
 endfunction()
 
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(FFI REQUIRED IMPORTED_TARGET GLOBAL libffi)
 ferry_add_plugin(host
   common/command_queue.cpp host/image.cpp host/kernel_call.cpp host/plugin.cpp host/variables.cpp)
 target_link_libraries(ferry-plugin-host PRIVATE PkgConfig::FFI)
 
-# .deps/cuda is where scripts/install-packages puts conda-forge's header and tools.
-find_path(FERRY_CUDA_INCLUDE_DIR cuda.h
-  HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH "${PROJECT_SOURCE_DIR}/.deps/cuda" ENV CONDA_PREFIX
-  PATHS /usr/local/cuda /opt/cuda
-  PATH_SUFFIXES include targets/x86_64-linux/include
-  DOC "The directory that holds cuda.h")
 if(FERRY_CUDA AND FERRY_CUDA_INCLUDE_DIR)
   ferry_add_plugin(cuda common/command_queue.cpp
     cuda/current_context.cpp cuda/driver.cpp cuda/module.cpp cuda/plugin.cpp cuda/queue.cpp)
   target_include_directories(ferry-plugin-cuda SYSTEM PRIVATE "${FERRY_CUDA_INCLUDE_DIR}")
-  # Only its header is used.
-  pkg_check_modules(XXHASH REQUIRED libxxhash)
   add_library(ferry_cubin_cache STATIC cuda/cubin_cache.cpp)
   target_include_directories(ferry_cubin_cache SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
   target_link_libraries(ferry_cubin_cache PRIVATE ferry_options)

@@ -1,25 +1,31 @@
 add_library(ferry_core STATIC
-  base/crew.cpp base/elf_view.cpp base/error.cpp base/loaded_object.cpp base/machine_code.cpp
-  base/mapped_file.cpp base/settings.cpp base/text.cpp base/values.cpp
+  base/crew.cpp base/debug_file.cpp base/elf_view.cpp base/error.cpp base/job.cpp base/libdw.cpp
+  base/loaded_object.cpp base/machine_code.cpp base/mapped_file.cpp base/settings.cpp base/site.cpp
+  base/source_location.cpp base/stack_frames.cpp base/text.cpp base/values.cpp
+  base/variable_names.cpp
   memory/arena.cpp memory/write_buffer.cpp memory/zone.cpp
   device/backend.cpp device/block_search.cpp device/device.cpp device/device_memory.cpp
-  device/device_queues.cpp device/device_state.cpp device/loaded_program.cpp device/operation.cpp
-  device/operation_downloads.cpp device/operation_held_writes.cpp device/operation_uploads.cpp
-  device/pipeline.cpp
-  device/pending_downloads.cpp device/platform.cpp device/plugin.cpp device/pool.cpp
-  device/program.cpp device/program_set.cpp device/refusal_message.cpp device/selection.cpp
-  device/timeline.cpp device/tuner.cpp device/work_history.cpp
-  observers/log.cpp
-  frontends/gcc/launch_shape.cpp
-  frontends/llvm/decoder.cpp frontends/llvm/entries.cpp frontends/llvm/launch_shape.cpp)
-target_link_libraries(ferry_core PUBLIC ferry_mapping)
+  device/device_queues.cpp device/device_report.cpp device/device_state.cpp
+  device/loaded_program.cpp device/operation.cpp device/operation_downloads.cpp
+  device/operation_events.cpp device/operation_held_writes.cpp device/operation_uploads.cpp
+  device/pending_downloads.cpp device/pipeline.cpp device/platform.cpp device/plugin.cpp
+  device/pool.cpp device/program.cpp device/program_set.cpp device/refusal_message.cpp
+  device/selection.cpp device/stopwatch.cpp device/timeline.cpp device/tuner.cpp
+  device/work_history.cpp
+  observers/advice.cpp observers/log.cpp observers/nvtx.cpp observers/observers.cpp
+  observers/output_file.cpp observers/profile.cpp observers/profile_report.cpp observers/trace.cpp
+  observers/waste.cpp
+  frontends/gcc/launch_shape.cpp frontends/llvm/decoder.cpp frontends/llvm/entries.cpp
+  frontends/llvm/launch_shape.cpp)
+target_link_libraries(ferry_core PUBLIC ferry_mapping nlohmann_json::nlohmann_json)
+target_include_directories(ferry_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS} "${FERRY_LIBDW_INCLUDE_DIR}")
 # Only fmt's headers: base/text.cpp compiles the rest.
 target_include_directories(ferry_core SYSTEM PUBLIC
   $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
 
 # The entry points, and all that belongs to the process's one runtime.
 add_library(ferry SHARED
-  frontends/common/dump_api.cpp frontends/common/runtime.cpp
+  frontends/common/dump_api.cpp frontends/common/kernel_faults.cpp frontends/common/runtime.cpp
   frontends/openacc/call.cpp frontends/openacc/context.cpp frontends/openacc/data_api.cpp
   frontends/openacc/device_api.cpp frontends/openacc/fortran_api.cpp frontends/openacc/queue_api.cpp
   frontends/openacc/tools.cpp
@@ -28,9 +34,9 @@ add_library(ferry SHARED
   frontends/openmp/ompt.cpp
   frontends/gcc/data_directives.cpp frontends/gcc/decoder.cpp frontends/gcc/goacc.cpp
   frontends/gcc/gomp.cpp frontends/gcc/host_program.cpp frontends/gcc/host_region.cpp
-  frontends/gcc/host_tasks.cpp frontends/gcc/named_storage.cpp frontends/gcc/origin.cpp
-  frontends/gcc/owned_map_list.cpp frontends/gcc/ptx_program.cpp frontends/gcc/target_region.cpp
-  frontends/gcc/target_tasks.cpp frontends/gcc/host_teams.cpp frontends/gcc/thread_state.cpp
+  frontends/gcc/host_tasks.cpp frontends/gcc/host_teams.cpp frontends/gcc/named_storage.cpp
+  frontends/gcc/origin.cpp frontends/gcc/owned_map_list.cpp frontends/gcc/ptx_program.cpp
+  frontends/gcc/target_region.cpp frontends/gcc/target_tasks.cpp frontends/gcc/thread_state.cpp
   frontends/llvm/extensions.cpp frontends/llvm/gpu_image.cpp frontends/llvm/helper_task.cpp
   frontends/llvm/host_call.cpp frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp)
 add_library(Ferry::ferry ALIAS ferry)

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include "runtime/base/job.hpp"
+#include "runtime/base/source_location.hpp"
 
 namespace ferry {
 namespace {
@@ -13,11 +15,35 @@ std::atomic<pid_t> dying_thread{0};
 
 }  // namespace
 
-void die(const char* call, const std::string& message) noexcept {
+void print_error(const EntryPoint& call, const std::string& message,
+                 const std::vector<std::string>& details) {
+  const InEntryPoint scope(call);
+  const Site site = call.site == Site::unknown ? call.site : current_site();
+  std::vector lines{text("error: {}{}{}: {}", rank_prefix(),
+                         site == Site::unknown ? "" : locate(site).full() + ": ", call.name,
+                         message)};
+  for (const std::string& detail : details) lines.push_back("  " + detail);
+  static_cast<void>(std::fflush(stdout));
+  print_lines(lines);
+}
+
+void die(const EntryPoint& call, const std::exception_ptr& failure) noexcept {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error& error) {
+    die(call, error.what(), error.details());
+  } catch (const std::bad_alloc&) {
+    die({call.name, Site::unknown}, "out of host memory");
+  } catch (const std::exception& error) {
+    die(call, error.what());
+  }
+}
+
+void die(const EntryPoint& call, const std::string& message,
+         const std::vector<std::string>& details) noexcept {
   pid_t first = 0;
   if (dying_thread.compare_exchange_strong(first, gettid())) {
-    static_cast<void>(std::fflush(stdout));
-    print_line(text("error: {}: {}", call, message));
+    print_error(call, message, details);
     std::exit(1);
   }
   // A second exit() is undefined. Let the first finish, unless one of its handlers joins us.

@@ -6,6 +6,9 @@
 #include <string>
 #include <utility>
 
+#include <memory>
+#include <vector>
+#include "runtime/base/site.hpp"
 #include "runtime/base/text.hpp"
 
 namespace ferry {
@@ -16,26 +19,41 @@ class Error : public std::runtime_error {
   template <class... Values>
   explicit Error(fmt::format_string<Values...> pattern, Values&&... values)
       : std::runtime_error(text(pattern, std::forward<Values>(values)...)) {}
+
+  /// Further lines, which are printed below it.
+  Error with(std::vector<std::string> details) && {
+    details_ = std::make_shared<const std::vector<std::string>>(std::move(details));
+    return std::move(*this);
+  }
+  [[nodiscard]] std::vector<std::string> details() const {
+    return details_ ? *details_ : std::vector<std::string>{};
+  }
+
+ private:
+  std::shared_ptr<const std::vector<std::string>> details_;
 };
 
-/// Prints "ferry: error: CALL: MESSAGE" and ends the process with status 1.
-[[noreturn]] void die(const char* call, const std::string& message) noexcept;
+/// Prints "ferry: error: RANK: PLACE: CALL: MESSAGE" and the details below it, in one piece.
+void print_error(const EntryPoint& call, const std::string& message,
+                 const std::vector<std::string>& details);
+
+/// Prints the error and ends the process with status 1.
+[[noreturn]] void die(const EntryPoint& call, const std::string& message,
+                      const std::vector<std::string>& details = {}) noexcept;
+[[noreturn]] void die(const EntryPoint& call, const std::exception_ptr& failure) noexcept;
 
 /// Whether `die` has been called.
 bool is_dying() noexcept;
 
 /// The stack is unwound first, so exit handlers find no lock held and can still use the runtime.
 template <class Body>
-auto fatal_on_error(const char* call, Body&& body) noexcept -> decltype(body()) {
-  std::string message;
+auto fatal_on_error(const EntryPoint& call, Body&& body) noexcept -> decltype(body()) {
   try {
+    const InEntryPoint scope(call);
     return std::forward<Body>(body)();
-  } catch (const std::bad_alloc&) {
-    message = "out of host memory";
-  } catch (const std::exception& error) {
-    message = error.what();
+  } catch (const std::exception&) {
+    die(call, std::current_exception());
   }
-  die(call, message);
 }
 
 }  // namespace ferry

@@ -70,8 +70,36 @@ std::optional<LogLevel> parse_log_level(std::string_view value) {
   if (const auto on = parse_switch(value)) return *on ? LogLevel::operations : LogLevel::off;
   const std::string word = normalized(value);
   if (word == "summary") return LogLevel::summary;
+  if (word == "launches") return LogLevel::launches;
+  if (word == "mappings") return LogLevel::mappings;
   if (word == "operations") return LogLevel::operations;
   return {};
+}
+
+/// Bit 0x10 asks for launches and 0x20 for copies; most others are about the present table.
+std::optional<LogLevel> parse_libomptarget_info(std::string_view value) {
+  const std::string word = normalized(value);
+  char* end = nullptr;
+  const long flags = std::strtol(word.c_str(), &end, 0);
+  if (*end != '\0') return {};
+  if ((flags & ~0x31L) != 0) return LogLevel::mappings;
+  if ((flags & 0x20) != 0) return LogLevel::operations;
+  return flags == 0 ? LogLevel::off : LogLevel::launches;
+}
+
+/// The inner one is empty for "off".
+using FileChoice = std::optional<std::optional<std::string>>;
+
+FileChoice parse_file(std::string_view value) { return std::string(trimmed(value)); }
+
+FileChoice parse_profile(std::string_view value) {
+  const auto on = parse_switch(value);
+  if (!on) return parse_file(value);
+  return *on ? FileChoice("") : FileChoice(std::in_place);
+}
+
+FileChoice parse_trace(std::string_view value) {
+  return parse_switch(value) == true ? FileChoice() : parse_profile(value);
 }
 
 std::optional<Rules> parse_rules(std::string_view value) {
@@ -120,9 +148,7 @@ std::optional<std::vector<std::string>> parse_directories(std::string_view value
 std::optional<std::vector<std::string>> parse_libraries(std::string_view value) {
   std::vector<std::string> libraries;
   for (const std::string& entry : split(value, ';')) {
-    const std::size_t first = entry.find_first_not_of(" \t");
-    if (first == std::string::npos) continue;
-    libraries.push_back(entry.substr(first, entry.find_last_not_of(" \t") + 1 - first));
+    if (!trimmed(entry).empty()) libraries.emplace_back(trimmed(entry));
   }
   return libraries;
 }
@@ -150,7 +176,16 @@ Settings Settings::read(const Environment& environment) {
   variable("FERRY_KERNEL_CACHE", caches, parse_switch, "on or off");
   if (caches) settings.cache_directory = find_cache(environment);
   variable("FERRY_RULES", settings.rules, parse_rules, "standard or libgomp");
-  variable("FERRY_LOG", settings.log, parse_log_level, "off, summary or operations");
+  // Ferry's own variables come second, and so win.
+  variable("LIBOMPTARGET_INFO", settings.log, parse_libomptarget_info, "a number");
+  variable("LIBOMPTARGET_PROFILE", settings.trace, parse_file, "a file");
+  variable("FERRY_LOG", settings.log, parse_log_level,
+           "off, summary, launches, operations or mappings");
+  variable("FERRY_PROFILE", settings.profile, parse_profile, "on, off or a file");
+  variable("FERRY_TRACE", settings.trace, parse_trace, "a file, or off");
+  if (settings.trace && settings.trace == settings.profile) {
+    throw Error("the profile and the trace cannot both go to {}", in_quotes(*settings.trace));
+  }
   variable(
       "FERRY_HOST_DEVICES", settings.host_devices,
       [](std::string_view value) { return parse_between(value, 1, most_host_devices); },

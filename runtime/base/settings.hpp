@@ -10,7 +10,7 @@
 
 namespace ferry {
 
-enum class LogLevel : std::uint8_t { off, summary, operations };
+enum class LogLevel : std::uint8_t { off, summary, launches, operations, mappings };
 
 /// Whom to follow where libgomp 12 departs from the specifications. docs/compatibility.md has the
 /// list.
@@ -40,6 +40,9 @@ struct Settings {
   std::string cache_directory;
   Rules rules = Rules::standard;
   LogLevel log = LogLevel::off;
+  /// The file for its JSON; empty for a table on stderr.
+  std::optional<std::string> profile;
+  std::optional<std::string> trace;
   std::uint32_t host_devices = 1;
   std::vector<std::string> plugin_directories;
   std::uint64_t disturb_seed = 0;

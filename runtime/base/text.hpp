@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace ferry {
 
@@ -18,7 +19,8 @@ std::string text(fmt::format_string<Values...> pattern, Values&&... values) {
   return format_arguments(pattern, fmt::make_format_args(values...));
 }
 
-/// With control characters spelt out: a user's text cannot forge a line of output.
+/// With control characters and bytes that are not UTF-8 spelt out: a user's text cannot forge a
+/// line of output.
 std::string escaped(std::string_view value);
 /// Escaped, and in quotes.
 std::string in_quotes(std::string_view value);
@@ -26,10 +28,14 @@ std::string in_quotes(std::string_view value);
 /// "512 bytes", "1.5 GiB".
 std::string size_text(std::uint64_t bytes);
 
+/// "12.5 µs", "1.2 s".
+std::string time_text(double seconds);
+
 /// "[0x1000, 0x1040) (64 bytes)".
 std::string range_text(std::uint64_t begin, std::uint64_t bytes);
 
 /// Writes "ferry: LINE" to stderr, escaped and in one piece.
 void print_line(std::string_view line);
+void print_lines(const std::vector<std::string>& lines);
 
 }  // namespace ferry

@@ -5,11 +5,15 @@
 
 namespace ferry {
 
-std::string normalized(std::string_view value) {
+std::string_view trimmed(std::string_view value) {
   constexpr std::string_view spaces = " \t\r\n";
   const std::size_t first = value.find_first_not_of(spaces);
   if (first == std::string_view::npos) return {};
-  std::string result(value.substr(first, value.find_last_not_of(spaces) - first + 1));
+  return value.substr(first, value.find_last_not_of(spaces) - first + 1);
+}
+
+std::string normalized(std::string_view value) {
+  std::string result(trimmed(value));
   // Not tolower: the program may have set a locale.
   for (char& letter : result) {
     if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');

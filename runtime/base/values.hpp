@@ -9,6 +9,9 @@
 
 namespace ferry {
 
+/// Without the spaces around it.
+std::string_view trimmed(std::string_view value);
+
 /// Without the spaces around it, in lower case.
 std::string normalized(std::string_view value);
 std::vector<std::string> split(std::string_view value, char separator);

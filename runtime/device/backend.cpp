@@ -11,14 +11,16 @@ Backend::Backend(const Plugin& plugin, int ordinal, Observer* observer)
       ordinal_(ordinal),
       info_(plugin.devices.at(static_cast<std::size_t>(ordinal))),
       label_(text("{}:{}", plugin.name, ordinal)),
-      observer_(observer) {
+      observer_(observer),
+      detail_(observer != nullptr ? observer->detail() : Observer::Detail::operations) {
   check(table().open_device(ordinal, &handle_), "start");
   emit({.kind = Event::Kind::device_opened, .name = info_.name, .bytes = info_.memory_bytes});
 }
 
 Backend::~Backend() { table().close_device(handle_); }
 
-void Backend::dispatch(const Event& event) const {
+void Backend::dispatch(Event event) const {
+  if (event.site == Site::unknown) event.site = current_site();
   if (observer_ != nullptr) observer_->observe(label_, event);
   if (call_observer == nullptr) return;
   // It may run a tool's code, which must not find itself inside a run of plugin calls.
@@ -29,8 +31,9 @@ void Backend::dispatch(const Event& event) const {
   Batch::depth = depth;
 }
 
-void Backend::fail(const char* action) const {
-  throw Error("{} could not {}: {}", label_, action, table().last_error());
+void Backend::fail(const std::string& action) const {
+  Error error("{} could not {}: {}", label_, action, table().last_error());
+  throw std::move(error).with(suspects ? suspects() : std::vector<std::string>{});
 }
 
 }  // namespace ferry

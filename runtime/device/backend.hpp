@@ -7,6 +7,8 @@
 #include <mutex>
 #include <string>
 
+#include <functional>
+#include "runtime/base/site.hpp"
 #include "runtime/device/event.hpp"
 #include "runtime/device/plugin.hpp"
 
@@ -72,6 +74,9 @@ class Backend {
   void check(FerryStatus status, const char* action) const {
     if (status != FERRY_OK) fail(action);
   }
+  [[noreturn]] void fail(const std::string& action) const;
+  /// A kernel's fault shows in some later call. This lists the kernels that may be to blame.
+  std::function<std::vector<std::string>()> suspects;
   /// Like `check`, but returns false for the status that is `expected` instead of success.
   [[nodiscard]] bool succeeded(FerryStatus status, FerryStatus expected, const char* action) const {
     if (status == expected) return false;
@@ -79,20 +84,30 @@ class Backend {
     return true;
   }
 
-  [[nodiscard]] bool observed() const { return observer_ != nullptr || call_observer != nullptr; }
+  [[nodiscard]] bool observed() const {
+    return (has_observers && observer_ != nullptr) || call_observer != nullptr;
+  }
+  [[nodiscard]] bool is_timed() const {
+    return has_observers && detail_ == Observer::Detail::timing;
+  }
+  [[nodiscard]] bool reports_calls() const {
+    return has_observers && detail_ >= Observer::Detail::calls;
+  }
   void emit(const Event& event) const {
     if (observed()) dispatch(event);
   }
+  /// For an event that is not the doing of this thread's call.
+  void tell_observer(const Event& event) const { observer_->observe(label_, event); }
 
  private:
-  [[noreturn]] void fail(const char* action) const;
-  void dispatch(const Event& event) const;
+  void dispatch(Event event) const;
 
   const Plugin& plugin_;
   int ordinal_;
   const FerryDeviceInfo& info_;
   std::string label_;
   Observer* observer_;
+  Observer::Detail detail_;
   FerryDevice* handle_ = nullptr;
 };
 

@@ -11,7 +11,9 @@ Device::Device(const Identity& identity, const Settings& settings, const Program
       number_(identity.number),
       count_(identity.count),
       state_(backend_, settings),
-      programs_(*this, registry) {}
+      programs_(*this, registry) {
+  backend_.suspects = [this] { return describe_suspects(); };
+}
 
 Device::~Device() {
   try {
@@ -38,6 +40,7 @@ void Device::run(Construct& construct, const Launch& launch, QueueChoice queue) 
 }
 
 void Device::expose() {
+  backend_.emit({.kind = Event::Kind::exposed});
   if (!backend_.is_discrete()) return;
   {
     const std::lock_guard lock(state_.mutex);

@@ -73,8 +73,7 @@ class Device {
   void* native_queue(int number);
   /// The queue's later work goes to the user's stream. False if the plugin cannot do that.
   bool set_native_queue(int number, void* stream);
-  /// A line for each busy queue and each of its last operations. It does not wait for them.
-  std::vector<std::string> describe_pending_work();
+
   /// Waits for Ferry's work on the numbered queues. The user's streams may be gone by now.
   void finish();
   /// Waits for every queue, also those of other threads' blocking calls.
@@ -103,6 +102,13 @@ class Device {
   std::uint64_t free_bytes();
   /// Gives the pool's idle memory back to the plugin.
   void trim();
+
+  // Listings: device_report.cpp. They wait for no work, and not long for a stopped thread.
+  std::vector<std::string> describe_mappings();
+  std::vector<std::string> describe_pending_work();
+  std::vector<std::string> describe_statistics();
+  /// See `describe_suspects`.
+  std::vector<std::string> describe_suspects(const std::vector<HostAddress>& running = {});
 
  private:
   friend class LoadedProgram;

@@ -7,6 +7,15 @@
 #include "runtime/device/refusal_message.hpp"
 
 namespace ferry {
+namespace {
+
+std::string describe_and_unlock(Mapping copy,
+                                Lock& lock) {  // NOLINT(performance-unnecessary-value-param)
+  lock.unlock();
+  return describe(copy);
+}
+
+}  // namespace
 
 std::optional<DeviceAddress> Device::find(HostRange range) {
   if (!range.valid()) return {};
@@ -69,13 +78,14 @@ std::optional<DeviceAddress> Device::allocate(std::size_t bytes) {
 }
 
 std::size_t Device::free(DeviceAddress address) {
-  const std::lock_guard lock(state_.mutex);
+  Lock lock(state_.mutex);
   const auto found = user_allocations_.find(address);
   const bool known = found != user_allocations_.end();
   if (const Mapping* mapping =
           state_.table.find(DeviceRange{address, known ? found->second.bytes : 1})) {
+    const DeviceRange memory = mapping->device_range();
     throw Error("the device memory {} on {} is still mapped to {}; unmap it first",
-                describe(mapping->device_range()), backend_.label(), describe(mapping->host));
+                describe(memory), backend_.label(), describe_and_unlock(*mapping, lock));
   }
   if (!known) {
     throw Error("{:#x} is not the start of device memory allocated on {}, or was freed before",
@@ -128,35 +138,38 @@ Device::Objection Device::associate(HostRange range, DeviceAddress address, Alia
     return text("cannot map {} bytes at {:#x} to the device address {:#x}", range.size, range.begin,
                 bits(address));
   }
-  const std::lock_guard lock(state_.mutex);
+  Lock lock(state_.mutex);
   if (const Mapping* mapping = state_.table.find(range)) {
     const bool repeated = mapping->owner == Owner::user && mapping->host.begin == range.begin &&
                           mapping->device == address;
     if (repeated && aliasing == Aliasing::allowed) return {};
-    return text("{} cannot be mapped twice: {} is already mapped to {} on {}", describe(range),
-                describe(mapping->host), describe(mapping->device_range()), backend_.label());
+    return text("{} cannot be mapped twice: {} already has {}", describe(range), backend_.label(),
+                describe_and_unlock(*mapping, lock));
   }
   const DeviceRange memory{address, range.size};
   if (const Mapping* mapping =
           aliasing == Aliasing::refused ? state_.table.find(memory) : nullptr) {
-    return text("the device memory {} cannot be mapped twice: {} on {} is already mapped to {}",
-                describe(memory), describe(mapping->device_range()), backend_.label(),
-                describe(mapping->host));
+    return text("the device memory {} on {} cannot be mapped twice: it is in use for {}",
+                describe(memory), backend_.label(), describe_and_unlock(*mapping, lock));
   }
   if (Objection objection = check_within_allocation(memory)) return objection;
-  state_.table.place(state_.table.insert(range, Owner::user), address);
+  Mapping& mapping = state_.table.insert(range, Owner::user);
+  mapping.site = current_site();
+  state_.table.place(mapping, address);
   return {};
 }
 
 Device::Objection Device::disassociate(HostAddress begin) {
-  const std::lock_guard lock(state_.mutex);
+  Lock lock(state_.mutex);
   Mapping* mapping = state_.table.find(HostRange{begin});
   if (mapping == nullptr) return text("{:#x} is not present on {}", begin, backend_.label());
   if (mapping->host.begin != begin) {
-    return text("{:#x} is not the start of the mapping {}", begin, describe(mapping->host));
+    return text("{:#x} is not the start of the mapping {}", begin,
+                describe_and_unlock(*mapping, lock));
   }
   if (mapping->owner != Owner::user) {
-    return text("{} was not mapped to device memory of the program's own", describe(mapping->host));
+    return text("{}, was not mapped to device memory of the program's own",
+                describe_and_unlock(*mapping, lock));
   }
   state_.table.erase(*mapping);
   return {};

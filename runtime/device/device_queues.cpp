@@ -1,6 +1,4 @@
 // Waiting for numbered queues, ordering them, and sharing them with the user's own code.
-#include <chrono>
-#include <thread>
 
 #include "runtime/device/device.hpp"
 #include "runtime/device/operation.hpp"
@@ -31,6 +29,7 @@ void Device::catch_up_with_users_streams(std::optional<int> number) {
 void Device::wait(std::optional<int> number) {
   const Backend::Batch batch(backend_);
   catch_up_with_users_streams(number);
+  const Stopwatch::Call call(state_.stopwatch);
   Lock lock(state_.mutex);
   state_.timeline.account_for_foreign_work();
   for (const Ticket tail : tails_of(state_.timeline, number)) state_.timeline.wait(lock, tail);
@@ -92,24 +91,14 @@ bool Device::set_native_queue(int number, void* stream) {
   return true;
 }
 
-std::vector<std::string> Device::describe_pending_work() {
-  const Backend::Batch batch(backend_);
-  Lock lock(state_.mutex, std::defer_lock);
-  // Under a debugger, the thread that holds the mutex may be stopped.
-  for (int attempt = 0; !lock.try_lock(); ++attempt) {
-    if (attempt == 1000) return {"another thread holds the device's lock"};
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-  state_.timeline.poll(lock, Timeline::Among::numbered);
-  return state_.timeline.describe_pending();
-}
-
 void Device::finish() {
   const Backend::Batch batch(backend_);
   Lock lock(state_.mutex);
   state_.timeline.account_for_foreign_work();
   // Not the blocking queues: a kernel that calls exit() is running on one.
   state_.timeline.wait(lock, Timeline::Among::numbered);
+  lock.unlock();
+  state_.stopwatch.collect();
 }
 
 void Device::drain() {
@@ -117,6 +106,8 @@ void Device::drain() {
   Lock lock(state_.mutex);
   state_.timeline.account_for_foreign_work();
   state_.timeline.wait(lock, Timeline::Among::all);
+  lock.unlock();
+  state_.stopwatch.collect();
 }
 
 }  // namespace ferry

@@ -11,6 +11,7 @@
 #include "runtime/device/backend.hpp"
 #include "runtime/device/pipeline.hpp"
 #include "runtime/device/pool.hpp"
+#include "runtime/device/stopwatch.hpp"
 #include "runtime/device/timeline.hpp"
 #include "runtime/device/tuner.hpp"
 
@@ -26,6 +27,7 @@ struct DeviceState {
         staging(device, Pool::Kind::staging, {}),
         pipeline(device),
         tuner(device, timeline),
+        stopwatch(device),
         timeline(device, memory.arena(), staging.arena()) {}
 
   const Backend& backend;
@@ -45,6 +47,13 @@ struct DeviceState {
   /// The work that last used it, which has the pipeline to its queue until it is done.
   Ticket pipeline_user;
   Tuner tuner;
+  Stopwatch stopwatch;
+  /// Since the device was opened.
+  struct Totals {
+    std::uint64_t launches = 0;
+    std::uint64_t bytes_to_device = 0;
+    std::uint64_t bytes_to_host = 0;
+  } totals;
   /// Last, so that the queues have finished before their memory goes.
   Timeline timeline;
 };

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <chrono>
 #include "mapping/address.hpp"
 
 namespace ferry {
@@ -28,7 +29,19 @@ struct Event {
     /// A download was left out, since it would write to read-only memory.
     constant_kept,
 
+    /// The program has been given a device address.
+    exposed,
+
+    // These three come only if the observer wants timing.
+    /// The host's bytes are about to be uploaded, or have been downloaded. They may be read now.
+    host_read,
+    host_written,
+    /// Work has finished on the device. It comes later, on any thread.
+    device_work,
+
     // The rest come twice: before the work is handed over, and after.
+    /// All that one directive or routine has a device do; `name` says which. Only on request.
+    call,
     /// What a compute construct does before its launch, and after.
     entry,
     exit,
@@ -47,6 +60,18 @@ struct Event {
   DeviceAddress device{};
   std::array<std::uint32_t, 3> grid{};
   std::array<std::uint32_t, 3> block{};
+  /// The data's name, for `given_name`.
+  const char* variable = nullptr;
+  /// Left unknown, it becomes that of the thread's call.
+  Site site = Site::unknown;
+
+  // For `device_work`, and the first two for the end of a `call`. Device times are on the host's
+  // clock.
+  std::chrono::steady_clock::time_point start{};
+  std::chrono::nanoseconds duration{};
+  /// A launch, or one of the kinds of copy.
+  Kind work = Kind::launch;
+  std::string_view queue{};
 
   [[nodiscard]] Event end() const {
     Event event = *this;
@@ -65,8 +90,13 @@ class Observer {
 
   /// `device` reads like "cuda:0".
   virtual void observe(std::string_view device, const Event& event) = 0;
-  /// The program is exiting.
+  /// Each includes those before it. Timing costs a few calls to the device for each operation.
+  enum class Detail : std::uint8_t { operations, calls, timing };
+  [[nodiscard]] virtual Detail detail() const { return Detail::operations; }
+  /// The program is exiting, and its queued work is done. This does not come after a fatal error.
   virtual void finish() {}
+  /// The process is ending, for whatever reason, and the program's destructors have run.
+  virtual void close() {}
 };
 
 /// Set by a frontend for the length of one call, to see the events of that call alone.

@@ -41,6 +41,7 @@ Operation::Operation(DeviceState& state, QueueChoice choice)
       queue_has_work_(queue_.busy()),
       starts_at_once_(!queue_has_work_) {
   plan_.keeps_record = backend_.observed();
+  plan_.site = work_.site = current_site();
 }
 
 void Operation::issue(const char* action) {
@@ -48,14 +49,8 @@ void Operation::issue(const char* action) {
   work_.action = action;
 }
 
-void Operation::announce(const Event& event) {
-  if (!backend_.observed()) return;
-  const Unlocked unlocked(lock_);
-  backend_.emit(event);
-}
-
 void Operation::accept(const Planner::Outcome& outcome, const Construct& construct) {
-  if (outcome) throw Error("{}", describe(*outcome, construct, plan_, state_));
+  if (outcome) throw explain(*outcome, construct, plan_, state_, lock_);
 }
 
 void Operation::plan_entry(Construct& construct, Scope scope) {
@@ -92,23 +87,23 @@ void Operation::run(Construct& construct, const Launch& launch) {
   const bool holds_mappings = choice_.kind != QueueChoice::Kind::numbered;
   const Scope scope = holds_mappings ? Scope::blocking_kernel : Scope::queued_kernel;
   work_.kernel = launch.name;
-  announce({.kind = Event::Kind::entry});
+  announce([] { return Event{.kind = Event::Kind::entry}; });
   plan_entry(construct, scope);
   // The kernel gets a ticket of its own, so that threads that need only our uploads can go ahead.
   const Ticket kernel = timeline().issue(queue_);
   if (plan_.pack_is_table) reuse_table(construct);
   submit(Reach::any);
-  announce({.kind = Event::Kind::entry, .is_end = true});
+  announce([] { return Event{.kind = Event::Kind::entry, .is_end = true}; });
 
   now_ = kernel;
   queue_has_work_ = true;
   launch_kernel(construct, launch);
 
-  announce({.kind = Event::Kind::exit});
+  announce([] { return Event{.kind = Event::Kind::exit}; });
   accept(state_.planner.exit(construct, scope, now_, plan_), construct);
   if (holds_mappings) queue_.last_exited_kernel = now_.sequence;
   submit();
-  announce({.kind = Event::Kind::exit, .is_end = true});
+  announce([] { return Event{.kind = Event::Kind::exit, .is_end = true}; });
 }
 
 /// A tool would miss the release of a table that is kept.
@@ -143,20 +138,29 @@ void Operation::launch_kernel(const Construct& construct, const Launch& launch) 
   request.parameters = queue_.parameters.data();
   request.parameter_count = static_cast<std::uint32_t>(queue_.parameters.size());
 
-  Tuner::Entry* timed = state_.tunes ? state_.tuner.choose(lock_, request, launch.leeway) : nullptr;
-  const Event event{.kind = Event::Kind::launch,
-                    .name = work_.kernel,
-                    .grid = std::to_array(request.grid),
-                    .block = std::to_array(request.block)};
+  Tuner::Entry* tuned = state_.tunes ? state_.tuner.choose(lock_, request, launch.leeway) : nullptr;
+  const auto event = [&] {
+    return Event{.kind = Event::Kind::launch,
+                 .name = work_.kernel,
+                 .grid = std::to_array(request.grid),
+                 .block = std::to_array(request.block)};
+  };
   announce(event);
-  if (timed != nullptr) state_.tuner.start(lock_, *timed, queue_.handle);
-  if (const Unlocked unlocked(lock_);
-      backend_.table().launch(queue_.handle, &request) != FERRY_OK) {
-    throw Error("{} could not launch {}: {}", backend_.label(), in_quotes(work_.kernel),
-                backend_.table().last_error());
-  }
-  if (timed != nullptr) state_.tuner.end(lock_, *timed, queue_.handle, now_);
-  announce(event.end());
+  timed(Event::Kind::launch, [&] {
+    if (tuned != nullptr) state_.tuner.start(lock_, *tuned, queue_.handle);
+    if (!backend_.is_discrete()) {
+      work_.function = host_address(request.host.function != nullptr
+                                        ? reinterpret_cast<void*>(request.host.function)
+                                        : request.kernel);
+    }
+    queue_.launching = &work_;
+    if (const Unlocked unlocked(lock_);
+        backend_.table().launch(queue_.handle, &request) != FERRY_OK) {
+      backend_.fail("launch " + in_quotes(work_.kernel));
+    }
+    if (tuned != nullptr) state_.tuner.end(lock_, *tuned, queue_.handle, now_);
+  });
+  announce([&] { return event().end(); });
 }
 
 void Operation::upload(Transfer transfer) {
@@ -182,14 +186,14 @@ void Operation::copy(DeviceAddress to, DeviceRange from) {
   submit(Reach::any);
   now_ = copy;
   queue_has_work_ = true;
-  {
+  timed(Event::Kind::device_copy, [&] {
     const Unlocked unlocked(lock_);
     const Event event{.kind = Event::Kind::device_copy, .bytes = from.size, .device = to};
     backend_.emit(event);
     backend_.check(backend_.table().copy(queue_.handle, bits(to), bits(from.begin), from.size),
                    "copy within the device");
     backend_.emit(event.end());
-  }
+  });
   timeline().mark_submitted(now_);
 }
 
@@ -268,51 +272,35 @@ void Operation::submit(Reach reach) {
   }
   if (has_transfers) {
     queue_has_work_ = true;
-    if (!queue_.taken_over->empty()) send_held_writes();
-    send_uploads();
+    const auto send = [this] {
+      if (!queue_.taken_over->empty()) send_held_writes();
+      send_uploads();
+    };
+    // Arguments and pointers alone are not the program's data.
+    if (plan_.uploads.empty() && queue_.late_uploads.empty() && queue_.taken_over->empty()) {
+      if (!plan_.patches.empty()) send();
+    } else {
+      timed(Event::Kind::upload, send);
+    }
     if (!plan_.downloads.empty()) fetch_downloads();
   }
   timeline().mark_submitted(now_);
   if (plan_.keeps_record) report_after_copies();
 }
 
-void Operation::report(Event::Kind kind, const std::vector<Transfer>& changes) {
-  for (const auto& [host, device] : changes) {
-    announce({.kind = kind, .bytes = host.size, .host = host.begin, .device = device});
-  }
-}
-
-void Operation::report_before_copies() {
-  for (const auto [address, bytes] : plan_.record.allocated) {
-    announce({.kind = Event::Kind::allocated, .bytes = bytes, .device = address});
-  }
-  report(Event::Kind::mapped, plan_.record.mapped);
-  for (const Transfer& upload : plan_.record.held_back) {
-    const Event event = upload_event(upload);
-    announce(event);
-    announce(event.end());
-  }
-  for (const HostAddress slot : plan_.record.not_attached) {
-    announce({.kind = Event::Kind::not_attached, .host = slot});
-  }
-}
-
-void Operation::report_after_copies() {
-  report(Event::Kind::attached, plan_.record.attached);
-  report(Event::Kind::unmapped, plan_.record.unmapped);
-  for (const auto [address, bytes] : plan_.record.freed) {
-    announce({.kind = Event::Kind::freed, .bytes = bytes, .device = address});
-  }
-}
-
 void Operation::finish() {
   work_.sequence = now_.sequence;
   queue_.history.add(work_);
+  state_.totals.launches += std::exchange(queue_.launching, nullptr) != nullptr ? 1U : 0U;
+  state_.totals.bytes_to_device += work_.bytes_to_device;
+  state_.totals.bytes_to_host += work_.bytes_to_host;
   if (!queue_has_work_ || finishes_at_once()) {
     timeline().mark_completed(now_);
   } else if (choice_.blocks() || state_.always_block) {
     timeline().wait(lock_, now_);
   }
+  if (backend_.is_timed() && choice_.blocks() && work_.bytes_to_host > 0)
+    report(Event::Kind::host_written, plan_.downloads);
 }
 
 }  // namespace ferry

@@ -52,10 +52,6 @@ class Operation {
   void plan_entry(Construct& construct, Scope scope);
   void accept(const Planner::Outcome& outcome, const Construct& construct);
   void issue(const char* action);
-  void announce(const Event& event);
-  void report(Event::Kind kind, const std::vector<Transfer>& changes);
-  void report_before_copies();
-  void report_after_copies();
   void reuse_table(Construct& construct);
   void launch_kernel(const Construct& construct, const Launch& launch);
   /// Whether the work can reach device memory that the plan does not name.
@@ -63,6 +59,43 @@ class Operation {
   void submit(Reach reach = Reach::planned);
   void find_late_uploads();
   void order_after_earlier_work();
+
+  // operation_events.cpp
+  /// `make` gives the event, and is called only if somebody listens.
+  template <class Make>
+  void announce(Make make) {
+    if (plan_.keeps_record) announce_now(make());
+  }
+  void announce_now(const Event& event);
+  /// Runs `submit`, and has the observers told how long the work that it adds takes.
+  template <class Submit>
+  void timed(Event::Kind work, Submit submit) {
+    if (!backend_.is_timed() || !backend_.has_stamps()) return submit();
+    Stopwatch::Lap lap = start_lap(work);
+    submit();
+    stop_lap(lap);
+  }
+  Stopwatch::Lap start_lap(Event::Kind work);
+  void stop_lap(Stopwatch::Lap& lap);
+  static Event event_for(Event::Kind kind, const Transfer& transfer) {
+    return {.kind = kind,
+            .bytes = transfer.host.size,
+            .host = transfer.host.begin,
+            .device = transfer.device,
+            .variable = transfer.name};
+  }
+  /// Runs `submit` between the two events for the transfer, and counts it.
+  template <class Submit>
+  void copying(Event::Kind kind, const Transfer& transfer, Submit submit) {
+    (kind == Event::Kind::upload ? work_.bytes_to_device : work_.bytes_to_host) +=
+        transfer.host.size;
+    announce([&] { return event_for(kind, transfer); });
+    submit();
+    announce([&] { return event_for(kind, transfer).end(); });
+  }
+  void report(Event::Kind kind, const std::vector<Transfer>& changes);
+  void report_before_copies();
+  void report_after_copies();
 
   // operation_held_writes.cpp
   [[nodiscard]] bool may_hold_writes() const;
@@ -77,7 +110,7 @@ class Operation {
   void send_captured(DeviceAddress to, HostRange from);
   void upload_unlocked(DeviceAddress to, const void* from, std::size_t bytes) const;
   std::byte* stage(std::size_t bytes);
-  Event upload_event(const Transfer& upload);
+
   bool is_pinned(HostRange range);
   bool take_pipeline(std::size_t bytes);
 
@@ -88,7 +121,7 @@ class Operation {
   std::size_t fetch_to_landing(std::span<const Transfer> downloads);
   bool has_landing();
   void deliver_arrivals();
-  Event download_event(const Transfer& download);
+  void download_unlocked(void* to, DeviceRange from) const;
 
   DeviceState& state_;
   const Backend& backend_;
@@ -108,6 +141,7 @@ class Operation {
 
 template <class Step>
 void perform(DeviceState& state, QueueChoice queue, Step step) {
+  const Stopwatch::Call call(state.stopwatch);
   Operation operation(state, queue);
   step(operation);
   operation.finish();

@@ -16,14 +16,6 @@ constexpr std::size_t widest_gap = std::size_t{4} << 10U;
 
 }  // namespace
 
-Event Operation::download_event(const Transfer& download) {
-  work_.bytes_to_host += download.host.size;
-  return {.kind = Event::Kind::download,
-          .bytes = download.host.size,
-          .host = download.host.begin,
-          .device = download.device};
-}
-
 /// gfortran copies a PARAMETER that was passed as an argument back like any other.
 void Operation::leave_constants_out() {
   const auto is_suspect = [](const Transfer& download) {
@@ -44,14 +36,16 @@ void Operation::fetch_downloads() {
   leave_constants_out();
   const bool lands = backend_.is_discrete() && choice_.blocks() && has_landing();
   queue_.arrivals.clear();
-  for (std::span<const Transfer> rest = plan_.downloads; !rest.empty();) {
-    if (lands && rest.front().host.size <= landing_bytes) {
-      rest = rest.subspan(fetch_to_landing(rest));
-    } else {
-      fetch_directly(rest.front());
-      rest = rest.subspan(1);
+  timed(Event::Kind::download, [&] {
+    for (std::span<const Transfer> rest = plan_.downloads; !rest.empty();) {
+      if (lands && rest.front().host.size <= landing_bytes) {
+        rest = rest.subspan(fetch_to_landing(rest));
+      } else {
+        fetch_directly(rest.front());
+        rest = rest.subspan(1);
+      }
     }
-  }
+  });
   // Before the ticket counts as submitted: to other threads, done must mean that the data is there.
   if (!queue_.arrivals.empty()) {
     deliver_arrivals();
@@ -60,20 +54,19 @@ void Operation::fetch_downloads() {
 }
 
 void Operation::fetch_directly(const Transfer& download) {
-  const auto& [host, device] = download;
+  const HostRange host = download.host;
   const bool piped = choice_.blocks() && host.size >= Pipeline::least_bytes && !is_pinned(host) &&
                      take_pipeline(host.size);
-  const Event event = download_event(download);
-  const Unlocked unlocked(lock_);
-  backend_.emit(event);
-  if (piped) {
-    state_.pipeline.download(queue_.handle, download);
-  } else {
-    backend_.check(
-        backend_.table().download(queue_.handle, to_pointer(host.begin), bits(device), host.size),
-        "copy to the host");
-  }
-  backend_.emit(event.end());
+  copying(Event::Kind::download, download, [&] {
+    const Unlocked unlocked(lock_);
+    if (piped) return state_.pipeline.download(queue_.handle, download);
+    download_unlocked(to_pointer(host.begin), {download.device, host.size});
+  });
+}
+
+void Operation::download_unlocked(void* to, DeviceRange from) const {
+  backend_.check(backend_.table().download(queue_.handle, to, bits(from.begin), from.size),
+                 "copy to the host");
 }
 
 /// Fetches the first download, and those after it that lie close by. Returns how many.
@@ -96,17 +89,13 @@ std::size_t Operation::fetch_to_landing(std::span<const Transfer> downloads) {
   }
   const std::size_t offset =
       std::exchange(landed_bytes_, align_up(landed_bytes_ + span.size, block_alignment));
-  const Unlocked unlocked(lock_);
   for (const Transfer& download : downloads.first(count)) {
-    const Event event = download_event(download);
-    backend_.emit(event);
-    if (&download == downloads.data()) {
-      backend_.check(backend_.table().download(queue_.handle, queue_.landing + offset,
-                                               bits(span.begin), span.size),
-                     "copy to the host");
-    }
     queue_.arrivals.push_back({download.host, offset + (download.device - span.begin)});
-    backend_.emit(event.end());
+    copying(Event::Kind::download, download, [&] {
+      if (&download != downloads.data()) return;
+      const Unlocked unlocked(lock_);
+      download_unlocked(queue_.landing + offset, span);
+    });
   }
   return count;
 }

@@ -28,7 +28,8 @@ void Operation::hold_writes() {
   WriteBuffer& held = *state_.held_writes;
   // Whole blocks, so that those that lie side by side have no gap between them.
   for (const DeviceRange block : plan_.filled) held.claim(block);
-  for (const auto& [host, device] : plan_.uploads) {
+  for (const auto& [host, device, variable] : plan_.uploads) {
+    work_.bytes_to_device += host.size;
     std::memcpy(held.claim({device, host.size}).data(), to_pointer(host.begin), host.size);
   }
   for (const auto& [device, value] : plan_.patches) {

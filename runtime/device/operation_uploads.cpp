@@ -15,28 +15,18 @@ constexpr std::size_t most_staged_bytes = std::size_t{64} << 20U;
 
 }  // namespace
 
-Event Operation::upload_event(const Transfer& upload) {
-  work_.bytes_to_device += upload.host.size;
-  return {.kind = Event::Kind::upload,
-          .bytes = upload.host.size,
-          .host = upload.host.begin,
-          .device = upload.device};
-}
-
 void Operation::send_uploads() {
   if (!plan_.pack.empty()) send_pack();
   for (const Transfer& upload : plan_.uploads) {
-    const Event event = upload_event(upload);
-    announce(event);
-    if (!plan_.pack.contains(upload.device)) send_upload(upload);
-    announce(event.end());
+    copying(Event::Kind::upload, upload, [&] {
+      if (!plan_.pack.contains(upload.device)) send_upload(upload);
+    });
   }
   for (const Transfer& upload : queue_.late_uploads) {
-    const Event event = upload_event(upload);
-    const Unlocked unlocked(lock_);
-    backend_.emit(event);
-    upload_unlocked(upload.device, to_pointer(upload.host.begin), upload.host.size);
-    backend_.emit(event.end());
+    copying(Event::Kind::upload, upload, [&] {
+      const Unlocked unlocked(lock_);
+      upload_unlocked(upload.device, to_pointer(upload.host.begin), upload.host.size);
+    });
   }
   for (const Patch& patch : plan_.patches) {
     const auto overwrote_patch = [&](const Transfer& upload) {
@@ -55,7 +45,7 @@ void Operation::send_pack() {
   const bool in_place = !backend_.is_discrete() && finishes_at_once();
   std::byte* image = in_place ? static_cast<std::byte*>(to_pointer(pack.begin)) : stage(pack.size);
   const Unlocked unlocked(lock_);
-  for (const auto& [host, device] : plan_.uploads) {
+  for (const auto& [host, device, variable] : plan_.uploads) {
     if (!pack.contains(device)) continue;
     std::memcpy(image + (device - pack.begin), to_pointer(host.begin), host.size);
   }

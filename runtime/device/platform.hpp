@@ -38,6 +38,10 @@ class Platform {
   void finish_program(const Program& program);
   /// Lets queued work finish and tells the observer. The devices stay usable.
   void finish();
+  /// Has the observer write its files.
+  void close() {
+    if (observer_ != nullptr) observer_->close();
+  }
 
  private:
   const Selection& selection() {

@@ -78,6 +78,8 @@ struct Queue {
   std::size_t place_among_busy = 0;
 
   WorkHistory history{};
+  /// The launch of the operation that has the queue, until that is in the history.
+  const Work* launching = nullptr;
   KeptTables kept_tables{};
   /// When `own_sequence` is done, so is `awaited`.
   struct Dependence {
@@ -90,5 +92,7 @@ struct Queue {
 
   [[nodiscard]] bool busy() const { return completed < planned; }
 };
+
+std::string name_of(const Queue& queue);
 
 }  // namespace ferry

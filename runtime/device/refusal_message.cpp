@@ -1,56 +1,135 @@
 #include "runtime/device/refusal_message.hpp"
 
+#include <algorithm>
 #include <numeric>
+
+#include "runtime/base/source_location.hpp"
 
 namespace ferry {
 namespace {
 
-std::string describe_shortfall(const Construct& construct, const Plan& plan, DeviceState& state) {
-  HostRange largest;
+/// Copies of the few mappings for which `rank` is lowest.
+template <class Rank>
+std::vector<Mapping> first_by(PresentTable& table, Rank rank) {
+  constexpr std::size_t most = 4;
+  std::vector<Mapping> best;
+  table.for_each([&](const Mapping& mapping) {
+    best.insert(std::ranges::upper_bound(best, rank(mapping), {}, rank), mapping);
+    if (best.size() > most) best.pop_back();
+  });
+  return best;
+}
+
+std::uint64_t distance(HostRange one, HostRange other) {
+  return one.overlaps(other) ? 0 : 1 + one.hull(other).size - one.size - other.size;
+}
+
+void list(std::vector<std::string>& lines, const std::string& heading,
+          const std::vector<Mapping>& mappings, const VariableNames& names) {
+  if (!mappings.empty()) lines.push_back(heading);
+  for (const Mapping& mapping : mappings) lines.push_back("  " + describe(mapping, names));
+}
+
+Error explain_shortfall(const Construct& construct, const Plan& plan, DeviceState& state,
+                        Lock& lock) {
+  Item largest;
   for (const Item& item : construct.items) {
-    if (item.range.size > largest.size && state.table.find(item.range) == nullptr) {
-      largest = item.range;
-    }
+    if (item.range.size > largest.range.size && state.table.find(item.range) == nullptr)
+      largest = item;
   }
   const std::uint64_t capacity = state.backend.info().memory_bytes;
   const bool limited = state.memory.limit() < capacity;
-  return text("out of device memory on {}: {} more are needed{}, with {} in use of {} {}",
-              state.backend.label(),
-              size_text(std::accumulate(plan.missing.begin(), plan.missing.end(), std::size_t{0})),
-              largest.empty() ? "" : text(", above all for {}", describe(largest)),
-              size_text(state.memory.arena().zone().used_bytes()),
-              size_text(limited ? state.memory.limit() : capacity),
-              limited ? "that FERRY_MEMORY_LIMIT allows" : "on the device");
+  const std::size_t used = state.memory.arena().zone().used_bytes();
+  const auto present =
+      first_by(state.table, [](const Mapping& mapping) { return ~mapping.host.size; });
+
+  const Unlocked unlocked(lock);
+  const VariableNames names;
+  std::vector<std::string> details;
+  list(details, "the largest mappings:", present, names);
+  details.emplace_back("try: unmap what is not needed here, or map smaller sections");
+  return Error("out of device memory on {}: {} more are needed{}, with {} in use of {} {}",
+               state.backend.label(),
+               size_text(std::accumulate(plan.missing.begin(), plan.missing.end(), std::size_t{0})),
+               largest.range.empty()
+                   ? ""
+                   : ", above all for " + names.describe(largest.range, largest.name),
+               size_text(used), size_text(limited ? state.memory.limit() : capacity),
+               limited ? "that FERRY_MEMORY_LIMIT allows" : "on the device")
+      .with(details);
+}
+
+struct Wording {
+  std::string problem;
+  /// Introduces the mapping in the way.
+  const char* conflict;
+  const char* advice;
+};
+
+Wording wording_for(const Refusal& refusal, const std::string& data, const std::string& device) {
+  switch (refusal.cause) {
+    case Refusal::Cause::partly_present:
+      return {text("{} is only partly present on {}", data, device), "it overlaps the mapping of",
+              "map all of it there, name a section within that mapping here, or unmap it first"};
+    case Refusal::Cause::scattered_members:
+      return {
+          text("{} and another member of its struct were not mapped together on {}", data, device),
+          "the other is in", "map them in one construct"};
+    case Refusal::Cause::not_attached:
+      return {text("the pointer at {:#x} was detached on {} while a region had it attached",
+                   refusal.asked.begin, device),
+              "", "leave it attached until the region ends"};
+    default:
+      return {text("{} is not present on {}", data, device), "",
+              "map it first, with `enter data` or a data region around this, and see that nothing "
+              "unmaps it in between"};
+  }
 }
 
 }  // namespace
 
-std::string describe(const Refusal& refusal, const Construct& construct, const Plan& plan,
-                     DeviceState& state) {
-  const std::string& device = state.backend.label();
-  switch (refusal.cause) {
-    case Refusal::Cause::invalid_range:
-      return text("{} bytes at {:#x} are more than memory has; is a section's length negative?",
-                  refusal.asked.size, refusal.asked.begin);
-    case Refusal::Cause::absent:
-      return text("{} is not present on {}; map it first", describe(refusal.asked), device);
-    case Refusal::Cause::partly_present:
-      return text(
-          "{} is only partly present on {}: it overlaps the mapping of {}; name a section within "
-          "that, or unmap it first",
-          describe(refusal.asked), device, describe(refusal.found));
-    case Refusal::Cause::scattered_members:
-      return text(
-          "{} and {} are members of one struct, but were not mapped together on {}; map them in "
-          "one construct",
-          describe(refusal.asked), describe(refusal.found), device);
-    case Refusal::Cause::not_attached:
-      return text("the pointer at {:#x} was detached on {} while a region had it attached",
-                  refusal.asked.begin, device);
-    case Refusal::Cause::shortfall:
-      break;
+std::string describe(const Mapping& mapping, const VariableNames& names) {
+  const std::string data = names.describe(mapping.host, mapping.name);
+  return mapping.owner == Owner::image
+             ? data + ", a declared global"
+             : text("{}, mapped at {}", data, locate(mapping.site).full());
+}
+
+Error explain(const Refusal& refusal, const Construct& construct, const Plan& plan,
+              DeviceState& state, Lock& lock) {
+  if (refusal.cause == Refusal::Cause::shortfall)
+    return explain_shortfall(construct, plan, state, lock);
+  const auto item = std::ranges::find(construct.items, refusal.asked, &Item::range);
+  const char* name = item == construct.items.end() ? nullptr : item->name;
+  std::vector<Mapping> nearest = first_by(state.table, [&](const Mapping& mapping) {
+    return mapping.host == refusal.found ? 0 : 1 + distance(mapping.host, refusal.asked);
+  });
+
+  const Unlocked unlocked(lock);
+  const VariableNames names;
+  if (refusal.cause == Refusal::Cause::invalid_range) {
+    const std::string variable = names.name_of(refusal.asked, name);
+    return Error("{} bytes at {:#x}{} are more than memory has; is a section's length negative?",
+                 refusal.asked.size, refusal.asked.begin,
+                 variable.empty() ? "" : " for " + in_quotes(variable));
   }
-  return describe_shortfall(construct, plan, state);
+  const auto [problem, conflict, advice] =
+      wording_for(refusal, names.describe(refusal.asked, name), state.backend.label());
+  std::vector<std::string> details;
+  if (!nearest.empty() && nearest.front().host == refusal.found) {
+    details.push_back(text("{} {}", conflict, describe(nearest.front(), names)));
+    nearest.erase(nearest.begin());
+  } else if (!refusal.found.empty()) {
+    details.push_back(
+        text("{} {}, from this construct", conflict, names.describe(refusal.found, nullptr)));
+  } else if (nearest.empty()) {
+    details.emplace_back("nothing is present there");
+  }
+  list(details, "the nearest mappings:", nearest, names);
+  details.push_back(text("try: {}", advice));
+  if (locate(plan.site).line == 0)
+    details.emplace_back("build with -g to get lines and more names");
+  return Error("{}", problem).with(details);
 }
 
 }  // namespace ferry

@@ -4,7 +4,9 @@
 #include <string>
 
 #include "mapping/plan.hpp"
+#include "runtime/base/error.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/base/variable_names.hpp"
 #include "runtime/device/device_state.hpp"
 
 namespace ferry {
@@ -14,8 +16,12 @@ std::string describe(Range<Address> range) {
   return range_text(static_cast<std::uint64_t>(range.begin), range.size);
 }
 
-/// Call it under the device's mutex.
-std::string describe(const Refusal& refusal, const Construct& construct, const Plan& plan,
-                     DeviceState& state);
+/// "'a' [0x1000, 0x1040) (64 bytes), mapped at app.c:12 in main". Call it without the device's
+/// mutex.
+std::string describe(const Mapping& mapping, const VariableNames& names = {});
+
+/// It releases the lock for a while.
+Error explain(const Refusal& refusal, const Construct& construct, const Plan& plan,
+              DeviceState& state, Lock& lock);
 
 }  // namespace ferry

@@ -11,6 +11,8 @@ FerryQueueKind kind_for(QueueChoice choice) {
   if (choice.blocks()) return FERRY_QUEUE_BLOCKING;
   return choice.kind == QueueChoice::Kind::task ? FERRY_QUEUE_BACKGROUND : FERRY_QUEUE_ASYNCHRONOUS;
 }
+}  // namespace
+
 std::string name_of(const Queue& queue) {
   if (queue.blocking) return "a synchronous call";
   if (!queue.number) return "a queue that several numbers share";
@@ -19,8 +21,6 @@ std::string name_of(const Queue& queue) {
     return text("nowait queue {}", first_task_queue - *queue.number);
   return *queue.number < 0 ? "the default queue" : text("queue {}", *queue.number);
 }
-
-}  // namespace
 
 Timeline::~Timeline() {
   const FerryPlugin& table = backend_.table();
@@ -96,6 +96,7 @@ Queue& Timeline::take(Lock& lock, QueueChoice choice) {
 void Timeline::give_back(Queue& queue) {
   // After a failure, nobody must be left waiting for a submission that will not come.
   queue.submitted = queue.planned;
+  queue.launching = nullptr;
   queue.taken = false;
   if (queue.blocking) spare_blocking_.push_back(&queue);
   wake_sleepers();
@@ -190,16 +191,15 @@ std::vector<Ticket> Timeline::blocking_kernels() const {
   return result;
 }
 
-std::vector<std::string> Timeline::describe_pending() const {
-  std::vector<std::string> lines;
+std::vector<PendingWork> Timeline::pending() const {
+  std::vector<PendingWork> result;
   for (const auto& queue : queues_) {
     if (!queue->busy()) continue;
-    lines.push_back(name_of(*queue) + ":");
-    for (const std::string& line : queue->history.describe_after(queue->completed)) {
-      lines.push_back("  " + line);
-    }
+    result.push_back({name_of(*queue), queue->history.forgot_after(queue->completed),
+                      queue->history.after(queue->completed)});
+    if (queue->launching != nullptr) result.back().work.push_back(*queue->launching);
   }
-  return lines;
+  return result;
 }
 
 /// Returns the queue's tail, which is what a wait or a fence then covers.

@@ -60,8 +60,8 @@ class Timeline {
   [[nodiscard]] std::vector<Ticket> tails(Among among) const;
   /// The kernels that should hold their mappings but have let go, and may still be running.
   [[nodiscard]] std::vector<Ticket> blocking_kernels() const;
-  /// For each busy queue, a line that names it and a line for each of its last operations.
-  [[nodiscard]] std::vector<std::string> describe_pending() const;
+  /// For each busy queue.
+  [[nodiscard]] std::vector<PendingWork> pending() const;
 
   void wait(Lock& lock, Ticket ticket);
   /// Waits for the `tails`.

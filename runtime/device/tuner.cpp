@@ -39,7 +39,8 @@ void Tuner::collect(Lock& lock, Entry& entry) const {
     status = backend_.table().stamp_interval(entry.start, entry.end, &nanoseconds);
   }
   entry.in_use = false;
-  if (!backend_.succeeded(status, FERRY_NOT_READY, "finish its work")) return;
+  // If the device has failed, the launch will say so.
+  if (status != FERRY_OK) return;
   entry.timed = {};
   entry.search.report(std::chrono::nanoseconds(nanoseconds));
 }

@@ -4,7 +4,10 @@
 #include <mutex>
 #include <string>
 
+#include "runtime/base/job.hpp"
+#include "runtime/base/source_location.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/base/variable_names.hpp"
 
 namespace ferry {
 namespace {
@@ -12,6 +15,9 @@ namespace {
 /// Empty for an event that gets no line.
 std::string describe(const Event& event) {
   const std::uint64_t device = bits(event.device);
+  const auto data = [&] {
+    return named_range(given_name(event.variable), {event.host, event.bytes});
+  };
   switch (event.kind) {
     case Event::Kind::device_opened:
       return text("opened {} with {}", in_quotes(event.name), size_text(event.bytes));
@@ -31,26 +37,33 @@ std::string describe(const Event& event) {
     case Event::Kind::constant_kept:
       return text("note: {} is read-only, so it is not copied back",
                   range_text(event.host, event.bytes));
-    case Event::Kind::allocated:
-    case Event::Kind::freed:
     case Event::Kind::mapped:
+      return text("map {} to {:#x}", data(), device);
     case Event::Kind::unmapped:
+      return text("unmap {}", data());
     case Event::Kind::attached:
-    case Event::Kind::entry:
-    case Event::Kind::exit:
-      return {};
+      return text("attach the pointer at {:#x}", event.host);
     case Event::Kind::upload:
-      return text("upload {} to {:#x}", range_text(event.host, event.bytes), device);
+      return text("upload {} to {:#x}", data(), device);
     case Event::Kind::download:
-      return text("download {} from {:#x}", range_text(event.host, event.bytes), device);
+      return text("download {} from {:#x}", data(), device);
     case Event::Kind::device_copy:
       return text("copy {} to {:#x}", size_text(event.bytes), device);
     case Event::Kind::launch:
       break;
+    default:
+      return {};
   }
   if (event.grid[0] == 0) return text("launch {}", in_quotes(event.name));
   return text("launch {} with grid {}x{}x{}, block {}x{}x{}", in_quotes(event.name), event.grid[0],
               event.grid[1], event.grid[2], event.block[0], event.block[1], event.block[2]);
+}
+
+LogLevel level_of(Event::Kind kind) {
+  using enum Event::Kind;
+  if (kind == launch || kind == device_opened) return LogLevel::launches;
+  return kind == mapped || kind == unmapped || kind == attached ? LogLevel::mappings
+                                                                : LogLevel::operations;
 }
 
 class Log final : public Observer {
@@ -60,9 +73,10 @@ class Log final : public Observer {
   void observe(std::string_view device, const Event& event) override {
     if (event.is_end) return;
     count(device, event);
-    if (level_ != LogLevel::operations) return;
+    if (level_ < level_of(event.kind)) return;
     if (const std::string line = describe(event); !line.empty()) {
-      print_line(text("{}: {}", device, line));
+      print_line(
+          text("{}{}: {}, from {}", rank_prefix(), device, line, locate(event.site).place()));
     }
   }
 
@@ -70,8 +84,9 @@ class Log final : public Observer {
     const std::lock_guard lock(mutex_);
     for (const auto& [device, totals] : totals_) {
       print_line(
-          text("{}: {} launches, {} bytes to the device, {} bytes to the host, {} allocations",
-               device, totals.launches, totals.uploaded, totals.downloaded, totals.allocations));
+          text("{}{}: {} launches, {} bytes to the device, {} bytes to the host, {} allocations",
+               rank_prefix(), device, totals.launches, totals.uploaded, totals.downloaded,
+               totals.allocations));
     }
   }
 

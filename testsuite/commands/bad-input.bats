@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Mistakes in a program end it with one line that names the cause and the ranges.
+# Mistakes in a program end it with an error that names the cause and the ranges.
 # shellcheck disable=SC2154
 load helpers
 
@@ -22,33 +22,33 @@ refuses() {
 @test "absent data under present" {
   refuses acc-bad-input absent "$(range 256) is not present on (host|cuda):0"
   refuses omp-bad-input absent "$(range 256) is not present"
-  refuses acc-bad-input update-absent "acc update: $(range 256) is not present"
+  refuses acc-bad-input update-absent "\+0x[0-9a-f]+: acc update: 'absent' $(range 256) is not present"
   refuses acc-bad-input use-device-absent "host_data: .* is not present"
 }
 
 @test "partly present data" {
   local overlap
-  overlap="is only partly present .* overlaps the mapping of $(range 128)"
+  overlap="is only partly present .* overlaps the mapping of 'mapped' $(range 128), mapped at main\+0x"
   refuses acc-bad-input partly-present "$(range 128) $overlap"
-  refuses acc-bad-input partly-present-exit "acc_copyout: $(range 192) $overlap"
+  refuses acc-bad-input partly-present-exit "acc_copyout: 'mapped' $(range 192) $overlap"
   refuses omp-bad-input partly-present "$(range 128) $overlap"
-  refuses omp-bad-input partly-present-update "update: $(range 128) $overlap"
+  refuses omp-bad-input partly-present-update "update: 'mapped' $(range 128) $overlap"
 }
 
 @test "data that is mapped twice" {
-  refuses acc-bad-input mapped-twice "$(range 64) cannot be mapped twice: $(range 128) is already"
-  refuses acc-bad-input device-memory-mapped-twice "device memory $(range 128) cannot be mapped twice"
+  refuses acc-bad-input mapped-twice "$(range 64) cannot be mapped twice: .* already has 'mapped' $(range 128)"
+  refuses acc-bad-input device-memory-mapped-twice "device memory $(range 128) on .* cannot be mapped twice"
 }
 
 @test "freeing device memory that is still mapped" {
-  refuses acc-bad-input free-mapped "acc_free: .*$(range 64) .* is still mapped to $(range 64)"
-  refuses acc-bad-input free-copied-in "is still mapped to $(range 128)"
-  refuses omp-bad-input free-mapped "omp_target_free: .* is still mapped to $(range 64)"
+  refuses acc-bad-input free-mapped "acc_free: .*$(range 64) .* is still mapped to '[a-z]+' $(range 64)"
+  refuses acc-bad-input free-copied-in "is still mapped to '[a-z]+' $(range 128)"
+  refuses omp-bad-input free-mapped "omp_target_free: .* is still mapped to '[a-z]+' $(range 64)"
 }
 
 @test "other misuse of device memory and queues" {
   refuses acc-bad-input free-twice "was freed before"
-  refuses acc-bad-input unmap-copied-in "$(range 128) was not mapped to device memory of the"
+  refuses acc-bad-input unmap-copied-in "$(range 128), mapped at .*, was not mapped to device memory of the"
   refuses acc-bad-input copy-past-end "runs past the end of the allocation $(range 256)"
   refuses acc-bad-input bad-queue "-7 is not a queue"
 }

@@ -6,10 +6,10 @@ load helpers
 @test "the dump lists each queue's pending work, and does not wait for it" {
   run -0 --separate-stderr timeout 60 "$FERRY" run -- "$PROGRAMS/acc-reports.gcc" queues
   [[ $stderr == "ferry: host:0: queue 12:
-ferry: host:0:   launch 'OpenACC region', 8 bytes to the device
-ferry: host:0:   update, 1 KiB to the host
+ferry: host:0:   launch 'dump_queues._omp_fn.0', 8 bytes to the device, from "*"
+ferry: host:0:   update, 1 KiB to the host, from "*"
 ferry: host:0: the default queue:
-ferry: host:0:   wait for other queues
+ferry: host:0:   wait for other queues, from "*"
 ferry: no work is pending" ]]
 }
 

@@ -15,14 +15,30 @@ use_standin() {
   export LD_LIBRARY_PATH=$STANDIN
 }
 
-# fails_with PATTERN COMMAND...: it exits with 1, after one error line that matches.
+# fails_with PATTERN COMMAND...: it exits with 1, after one error that matches. The error's further
+# lines are indented.
 fails_with() {
   local pattern=$1
   shift
   run --separate-stderr "$@"
   echo "status $status; stdout: $output; stderr: $stderr"
-  [[ $status == 1 && $stderr == "ferry: error: "* && $stderr != *$'\n'* && $stderr =~ $pattern ]]
+  [[ $status == 1 && $stderr == "ferry: error: "* && ${stderr//$'\nferry:   '/} != *$'\n'* && $stderr =~ $pattern ]]
 }
+
+# build_as BUILD SOURCE [FLAG]...: makes ./BUILD with -g, as acc, omp or clang.
+build_as() {
+  local source=$2 compiler=$GCC
+  [[ $source == /* ]] || { cp "$SOURCE_DIR/testsuite/programs/$source" . 2>/dev/null || true; }
+  [[ $source != *.f90 ]] || compiler=$GFORTRAN
+  [[ $source != *.cpp ]] || compiler=$GXX
+  local flags=(-foffload=disable -fopenmp)
+  [[ $1 != acc ]] || flags=(-foffload=disable -fopenacc)
+  [[ $1 != clang ]] || compiler=$CLANG flags=(-fopenmp -fopenmp-targets=x86_64-pc-linux-gnu)
+  "$compiler" "${flags[@]}" -g -w "-I$SOURCE_DIR/testsuite/programs" "-I$SOURCE_DIR/benchmarks" "$source" "${@:3}" -o "$1"
+}
+
+# line_of MARK FILE: "FILE:LINE" for the line after the comment that starts with MARK.
+line_of() { echo "$2:$(awk -v mark="$1" '$0 ~ "(/\\*|!) " mark "( |$)" { print NR + 1; exit }' "$2")"; }
 
 # all_workloads_pass DEVICE COMMAND...
 all_workloads_pass() {

@@ -117,6 +117,8 @@ struct Machine {
   std::map<std::string, std::uint64_t> calls;
   /// A made-up clock, which work moves on by a made-up cost.
   double microseconds = 0;
+  /// What waits give once a kernel has faulted.
+  CUresult fault = CUDA_SUCCESS;
 
   /// The allocation that holds the address, or the end of the map.
   std::map<std::uint64_t, Allocation>::iterator find(std::uint64_t address);

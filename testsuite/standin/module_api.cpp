@@ -200,6 +200,9 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                       check_conventions(launch);
                       ContextStack::pop();
                       if (!runs_structors(launch)) run_twin(*launch.kernel, launch.parameters);
+                      const char* faulty = std::getenv("STANDIN_FAULTY_KERNEL");
+                      if (faulty != nullptr && launch.kernel->name.starts_with(faulty))
+                        machine().fault = CUDA_ERROR_ILLEGAL_ADDRESS;
                       machine().microseconds += cost_of(launch);
                       --module.queued_launches;
                     }});

@@ -23,7 +23,7 @@ CUresult cuStreamSynchronize(CUstream stream) {
   } else {
     Machine::run_to(machine().streams[stream].tail());
   }
-  return CUDA_SUCCESS;
+  return machine().fault;
 }
 
 CUresult cuStreamQuery(CUstream stream) {

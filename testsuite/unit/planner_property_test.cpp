@@ -130,10 +130,10 @@ class Comparison : PlannerFixture {
       ++refusals[outcome->cause];
       return;
     }
-    for (const auto& [host, device] : plan.uploads)
+    for (const auto& [host, device, name] : plan.uploads)
       move(host_, host.begin, device_, bits(device), host.size);
     for (const auto& [device, value] : plan.patches) device_[bits(device)] = value;
-    for (const auto& [host, device] : plan.downloads)
+    for (const auto& [host, device, name] : plan.downloads)
       move(device_, bits(device), host_, host.begin, host.size);
     downloads += static_cast<int>(plan.downloads.size());
     patches += static_cast<int>(plan.patches.size());

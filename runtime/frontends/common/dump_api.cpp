@@ -2,28 +2,51 @@
 #include <ferry/ferry.h>
 
 #include "runtime/base/error.hpp"
+#include "runtime/base/job.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 
-extern "C" {
+namespace {
 
-void ferry_dump_queues() {
-  fatal_on_error(__func__, [] {
-    bool any = false;
+using Listing = std::vector<std::string> (Device::*)();
+
+void dump(const EntryPoint& call, std::initializer_list<Listing> listings, const char* otherwise) {
+  fatal_on_error(call, [&] {
+    std::vector<std::string> lines;
     for (int number = 0; number < platform().device_count(); ++number) {
       Device* device = platform().open_device(number);
       if (device == nullptr) continue;
-      for (const std::string& line : device->describe_pending_work()) {
-        print_line(text("{}: {}", device->backend().label(), line));
-        any = true;
+      for (const Listing listing : listings) {
+        for (const std::string& line : (device->*listing)())
+          lines.push_back(text("{}{}: {}", rank_prefix(), device->backend().label(), line));
       }
     }
-    if (!any) print_line("no work is pending");
+    if (lines.empty()) lines.push_back(rank_prefix() + otherwise);
+    print_lines(lines);
   });
 }
 
-/// For a Fortran `call` with no interface.
+}  // namespace
+
+extern "C" {
+
+void ferry_dump() {
+  dump(__func__,
+       {&Device::describe_mappings, &Device::describe_pending_work, &Device::describe_statistics},
+       "no device has been used");
+}
+
+void ferry_dump_queues() { dump(__func__, {&Device::describe_pending_work}, "no work is pending"); }
+
+// NVIDIA's and LLVM's names.
+void acc_present_dump() noexcept { ferry_dump(); }
+void ompx_dump_mapping_tables() noexcept { ferry_dump(); }
+
+// For a Fortran `call` with no interface.
+void ferry_dump_() { ferry_dump(); }
 void ferry_dump_queues_() { ferry_dump_queues(); }
+void acc_present_dump_() { ferry_dump(); }
+void ompx_dump_mapping_tables_() { ferry_dump(); }
 
 }  // extern "C"

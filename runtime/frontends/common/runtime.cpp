@@ -7,11 +7,15 @@
 #include <cstdlib>
 
 #include "runtime/base/error.hpp"
+#include "runtime/frontends/common/kernel_faults.hpp"
 #include "runtime/frontends/gcc/host_program.hpp"
-#include "runtime/observers/log.hpp"
+#include "runtime/observers/observers.hpp"
 
 namespace ferry {
 namespace {
+
+/// The process that made the platform. A forked child has none of its threads, and not its files.
+std::atomic<pid_t> owner{0};
 
 /// Beside libferry.so, wherever the tree has been moved.
 std::filesystem::path plugin_directory() {
@@ -24,21 +28,28 @@ std::filesystem::path plugin_directory() {
 [[gnu::cold]] Platform* make_platform() {
   Settings settings = Settings::read();
   if (!settings.device) gcc::register_host_programs(registry());
-  auto log = make_log(settings.log);
-  return new Platform(std::move(settings), plugin_directory(), registry(), std::move(log));
+  auto observer = make_observers(settings);
+  auto* made =
+      new Platform(std::move(settings), plugin_directory(), registry(), std::move(observer));
+  owner.store(getpid());
+  return made;
 }
 
+/// After the program's own static destructors, whose calls belong in the profile too.
+[[gnu::destructor]] void at_unloading() { close_observers(); }
+
 /// Called once a device is open, so that the handler runs before the driver's own.
-bool finish_at_exit() {
-  static const pid_t process = getpid();
+bool prepare_for_the_end() {
+  if (platform().info(0).runs_host_code != 0) report_kernel_faults();
+
   return std::atexit([] {
            registry().keep_all();
-           // A forked child has none of the threads that would finish the work.
-           if (is_dying() || getpid() != process) return;
+           if (is_dying() || getpid() != owner.load()) return;
            try {
              platform().finish();
            } catch (const Error& error) {
-             print_line(text("error: at exit: {}", error.what()));
+             print_error({"at exit", Site::unknown}, error.what(), error.details());
+             close_observers();
              static_cast<void>(std::fflush(nullptr));
              std::_Exit(1);
            }
@@ -60,11 +71,15 @@ Platform& platform() {
 Device& device(int number) {
   if (platform().info(number).runs_host_code != 0) gcc::register_host_programs(registry());
   Device& result = platform().device(number);
-  [[maybe_unused]] static const bool registered = finish_at_exit();
+  [[maybe_unused]] static const bool prepared = prepare_for_the_end();
   return result;
 }
 
-void unsupported(const char* call, const char* feature) noexcept {
+void close_observers() {
+  if (owner.load() == getpid()) platform().close();
+}
+
+void unsupported(const EntryPoint& call, const char* feature) noexcept {
   die(call, text("Ferry does not support {}", feature));
 }
 

@@ -13,7 +13,10 @@ Platform& platform();
 Device& device(int number);
 inline bool follows_libgomp() { return platform().settings().rules == Rules::libgomp; }
 
+/// For a process that is about to end: the profile and the trace are written.
+void close_observers();
+
 /// For an entry point that must exist, so that its callers do not reach the replaced runtime.
-[[noreturn]] void unsupported(const char* call, const char* feature) noexcept;
+[[noreturn]] void unsupported(const EntryPoint& call, const char* feature) noexcept;
 
 }  // namespace ferry

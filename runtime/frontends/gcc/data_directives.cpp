@@ -12,6 +12,7 @@ namespace {
 struct Region : OpenRegion {
   Region* outer = nullptr;
   QueueChoice queue;
+  Site site = current_site();
   Construct construct;
 };
 
@@ -53,6 +54,8 @@ OpenRegion innermost_data_region() {
   if (innermost == nullptr) throw Error("this thread has no open data region");
   return {innermost->device, innermost->hands_back};
 }
+
+Site site_of_data_region() { return innermost == nullptr ? Site::unknown : innermost->site; }
 
 void end_data_region() {
   const std::optional<int> number = innermost_data_region().device;

@@ -21,6 +21,9 @@ struct OpenRegion {
 };
 /// Throws if the thread has none.
 OpenRegion innermost_data_region();
+
+/// Where it began. Its end has no line of its own, and is often a tail call.
+Site site_of_data_region();
 /// GCC does not say which, so each thread keeps a stack of its open ones.
 void end_data_region();
 

@@ -173,7 +173,7 @@ void GOACC_data_start(int flags, std::size_t count, void** addresses, const std:
 }
 
 void GOACC_data_end() noexcept {
-  fatal_on_error("end of acc data", [] {
+  fatal_on_error({"end of acc data", gcc::site_of_data_region()}, [] {
     const gcc::OpenRegion region = gcc::innermost_data_region();
     Call call(region.hands_back ? acc_construct_host_data : acc_construct_data);
     if (region.device) {

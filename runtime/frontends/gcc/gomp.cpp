@@ -34,7 +34,7 @@ Device* device_for(int number) {
 }
 
 struct Request {
-  const char* description;
+  EntryPoint description;
   Directive directive;
   /// Null for a data directive on the initial device, which still has its dependences.
   Device* device;
@@ -79,8 +79,8 @@ void schedule(const Request& request, const MapList& maps, unsigned flags, void*
                    depend);
 }
 
-void schedule_data(const char* description, Directive directive, int number, const MapList& maps,
-                   unsigned flags, void** depend) {
+void schedule_data(const EntryPoint& description, Directive directive, int number,
+                   const MapList& maps, unsigned flags, void** depend) {
   fatal_on_error(description, [&] {
     schedule({description, directive, device_for(number)}, maps, flags, depend);
   });
@@ -105,16 +105,16 @@ extern "C" {
 void GOMP_target_ext(int number, void (*function)(void*), std::size_t count, void** addresses,
                      const std::size_t* sizes, const std::uint16_t* kinds, unsigned flags,
                      void** depend, void** arguments) noexcept {
-  fatal_on_error("omp target", [&] {
+  const EntryPoint entry("omp target");
+  fatal_on_error(entry, [&] {
     Device* device = device_for(number);
     if (device == nullptr) {
       static auto* const on_host = omp::host_function<decltype(GOMP_target_ext)>("GOMP_target_ext");
       if ((flags & flag_nowait) != 0) gcc::note_host_task(depend);
       return on_host(use_host, function, count, addresses, sizes, kinds, flags, depend, arguments);
     }
-    schedule(
-        {"omp target", Directive::compute, device, function, gcc::read_target_arguments(arguments)},
-        {count, addresses, sizes, kinds}, flags, depend);
+    schedule({entry, Directive::compute, device, function, gcc::read_target_arguments(arguments)},
+             {count, addresses, sizes, kinds}, flags, depend);
   });
 }
 
@@ -126,7 +126,7 @@ void GOMP_target_data_ext(int number, std::size_t count, void** addresses, const
 }
 
 void GOMP_target_end_data() noexcept {
-  fatal_on_error("end of omp target data", gcc::end_data_region);
+  fatal_on_error({"end of omp target data", gcc::site_of_data_region()}, gcc::end_data_region);
 }
 
 void GOMP_target_update_ext(int number, std::size_t count, void** addresses,

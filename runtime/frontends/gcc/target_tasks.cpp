@@ -102,11 +102,16 @@ TargetTask::TargetTask(Device& device, void** depend)
 }
 
 void TargetTask::announce() const {
-  std::array place{device_number_, number_};
+  struct Place {
+    int device;
+    int queue;
+    Site site;
+  } place{device_number_, number_, current_site()};
   let_tasks_be_deferred();
   const auto body = [](void* data) {
-    const auto* numbers = static_cast<const int*>(data);
-    fatal_on_error("omp target nowait", [numbers] { wait_for(numbers[0], numbers[1]); });
+    const auto& own = *static_cast<const Place*>(data);
+    fatal_on_error({"wait for omp target nowait", own.site},
+                   [&] { wait_for(own.device, own.queue); });
   };
   run_as_task(body, &place, sizeof place, true, depend_);
 }

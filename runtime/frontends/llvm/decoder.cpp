@@ -20,8 +20,10 @@ constexpr std::uint32_t member_alignment = 64;
 
 void Decoder::decode(const MapArrays& maps) {
   for (std::uint32_t index = 0; index < maps.count; ++index) {
-    const Entry entry{host_address(maps.bases[index]),
-                      HostRange::of(maps.begins[index], maps.sizes[index]), maps.types[index]};
+    const Entry entry{
+        host_address(maps.bases[index]), HostRange::of(maps.begins[index], maps.sizes[index]),
+        maps.types[index],
+        maps.names == nullptr ? nullptr : static_cast<const char*>(maps.names[index])};
     const bool has_members =
         index + 1 < maps.count && maps.types[index + 1] >> map_bit::parent_shift == index + 1;
     std::uint32_t item = no_index;
@@ -72,7 +74,8 @@ std::uint32_t Decoder::add_mapping(const Entry& entry, std::uint32_t alignment) 
                                                                    : Counter::dynamic,
                              .always = entry.has(map_bit::always),
                              .implicit = entry.has(map_bit::implicit) || only_releases,
-                             .finalize = entry.has(map_bit::remove)});
+                             .finalize = entry.has(map_bit::remove),
+                             .name = entry.name});
 }
 
 IfAbsent Decoder::if_absent(const Entry& entry) const {
@@ -127,7 +130,7 @@ void Decoder::add_rows(const Entry& entry) {
       begin += rest % axis->count * axis->stride;
     }
     const HostRange range{begin, element_bytes * (dense_rows ? axes.back().count : 1)};
-    add_mapping({begin, range, entry.type}, 1);
+    add_mapping({begin, range, entry.type, entry.name}, 1);
   }
 }
 

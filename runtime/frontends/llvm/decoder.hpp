@@ -21,6 +21,7 @@ class Decoder {
     HostAddress base;
     HostRange range;
     std::uint64_t type;
+    const char* name;
 
     [[nodiscard]] bool has(std::uint64_t bit) const { return (type & bit) != 0; }
   };

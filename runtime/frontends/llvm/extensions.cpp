@@ -25,7 +25,7 @@ Pinned& pinned() {
 }
 
 /// Memory that both the host and the device can use. A GPU reaches it over the bus.
-void* allocate_visible(const char* call, std::size_t bytes, int number) {
+void* allocate_visible(const EntryPoint& call, std::size_t bytes, int number) {
   return fatal_on_error(call, [&]() -> void* {
     if (!omp::is_device(number) || platform().info(number).runs_host_code != 0)
       return std::malloc(bytes);
@@ -41,7 +41,7 @@ void* allocate_visible(const char* call, std::size_t bytes, int number) {
   });
 }
 
-void free_visible(const char* call, void* memory) {
+void free_visible(const EntryPoint& call, void* memory) {
   fatal_on_error(call, [&] {
     std::unique_lock lock(pinned().mutex);
     const auto block = pinned().blocks.extract(memory);
@@ -112,7 +112,6 @@ FERRY_UNSUPPORTED(ompt_libomptarget_connect, "libomptarget's plugins")
 FERRY_UNSUPPORTED(__tgt_activate_record_replay, "recording and replaying kernels")
 FERRY_UNSUPPORTED(__tgt_target_kernel_replay, "recording and replaying kernels")
 FERRY_UNSUPPORTED(__tgt_print_device_info, "this listing; use `ferry info`")
-FERRY_UNSUPPORTED(ompx_dump_mapping_tables, "this listing; use `ferry run --log`")
 
 FERRY_OLD_ENTRY_POINT(__kmpc_push_target_tripcount)
 FERRY_OLD_ENTRY_POINT(__kmpc_push_target_tripcount_mapper)

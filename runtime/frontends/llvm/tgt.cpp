@@ -30,6 +30,10 @@ Device* device_for(std::int64_t number) {
   return omp::device_for_construct(static_cast<int>(number));
 }
 
+Site site_of(const Location* location, const void* caller) {
+  return site_of_text(location == nullptr || !has_observers ? nullptr : location->text, caller);
+}
+
 Memory memory_model() { return omp::shares_memory() ? Memory::shared : Memory::separate; }
 
 /// Every kernel's first parameter. A teams reduction needs {0, 0, buffer}, for this launch alone.
@@ -80,9 +84,9 @@ ompt::Region region_of(Directive directive) {
   return directive == Directive::begin ? ompt::Region::enter_data : ompt::Region::exit_data;
 }
 
-void move_data(const char* description, Directive directive, std::int64_t number,
-               const MapArrays& maps, const void* caller) {
-  fatal_on_error(description, [&] {
+void move_data(const char* description, const Location* location, Directive directive,
+               std::int64_t number, const MapArrays& maps, const void* caller) {
+  fatal_on_error({description, site_of(location, caller)}, [&] {
     Device* device = device_for(number);
     if (device == nullptr) return;
     const ompt::Call call(region_of(directive), *device, caller);
@@ -101,10 +105,10 @@ void move_data(const char* description, Directive directive, std::int64_t number
 
 // The nowait forms have further parameters, for dependences that libomp has seen to.
 #define FERRY_DATA_DIRECTIVE(entry_point, description, directive)                                 \
-  void entry_point(const void* /*location*/, std::int64_t number, std::uint32_t count,            \
+  void entry_point(const Location* location, std::int64_t number, std::uint32_t count,            \
                    void** bases, void** begins, const std::uint64_t* sizes,                       \
                    const std::uint64_t* types, void** names, const Mapper* mappers) noexcept {    \
-    move_data(description, directive, number,                                                     \
+    move_data(description, location, directive, number,                                           \
               {count, bases, begins, sizes, types, names, mappers}, __builtin_return_address(0)); \
   }
 
@@ -118,11 +122,11 @@ FERRY_DATA_DIRECTIVE(__tgt_target_data_end_nowait_mapper, "omp target exit data"
 FERRY_DATA_DIRECTIVE(__tgt_target_data_update_mapper, "omp target update", Directive::update)
 FERRY_DATA_DIRECTIVE(__tgt_target_data_update_nowait_mapper, "omp target update", Directive::update)
 
-int __tgt_target_kernel(const void* /*location*/, std::int64_t number, std::int32_t /*teams*/,
+int __tgt_target_kernel(const Location* location, std::int64_t number, std::int32_t /*teams*/,
                         std::int32_t /*threads*/, const void* key,
                         const KernelArguments* arguments) noexcept {
   const void* caller = __builtin_return_address(0);
-  return fatal_on_error("omp target", [&] {
+  return fatal_on_error({"omp target", site_of(location, caller)}, [&] {
     Device* device = device_for(number);
     if (device == nullptr) return run_on_host;
     launch(*device, key, *arguments, caller);
@@ -130,7 +134,7 @@ int __tgt_target_kernel(const void* /*location*/, std::int64_t number, std::int3
   });
 }
 
-int __tgt_target_kernel_nowait(const void* location, std::int64_t number, std::int32_t teams,
+int __tgt_target_kernel_nowait(const Location* location, std::int64_t number, std::int32_t teams,
                                std::int32_t threads, const void* key,
                                const KernelArguments* arguments) noexcept {
   return __tgt_target_kernel(location, number, teams, threads, key, arguments);
@@ -179,10 +183,10 @@ std::int64_t __tgt_mapper_num_components(void* handle) noexcept {
 }
 
 void __tgt_push_mapper_component(void* handle, void* base, void* begin, std::uint64_t size,
-                                 std::uint64_t type, void* /*name*/) noexcept {
+                                 std::uint64_t type, const char* name) noexcept {
   fatal_on_error("omp declare mapper", [&] {
     static_cast<Decoder*>(handle)->add_component(
-        {host_address(base), HostRange::of(begin, size), type});
+        {host_address(base), HostRange::of(begin, size), type, name});
   });
 }
 

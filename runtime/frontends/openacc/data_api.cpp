@@ -17,7 +17,7 @@ using acc::Call;
 
 /// Runs `on_device` with the current device, or `on_host` if that is the plain host.
 template <class OnDevice, class OnHost>
-auto dispatch(const char* name, int async, OnDevice on_device, OnHost on_host) {
+auto dispatch(const EntryPoint& name, int async, OnDevice on_device, OnHost on_host) {
   return fatal_on_error(name, [&] {
     Call call(acc_construct_runtime_api, async);
     Device* device = call.device();
@@ -27,7 +27,7 @@ auto dispatch(const char* name, int async, OnDevice on_device, OnHost on_host) {
 
 /// Runs `step(device, queue)` between a start event and its end; nothing on the plain host.
 template <class Step>
-void move(const char* name, int async, acc_event_t start, Step step) {
+void move(const EntryPoint& name, int async, acc_event_t start, Step step) {
   const auto on_device = [&](Call& call, Device& device) {
     call.between(start, [&] { step(device, call.queue()); });
   };
@@ -42,7 +42,7 @@ bool is_empty(const Device& device, size_t bytes) {
 
 enum class Result : std::uint8_t { dropped, returned };
 
-void* enter(const char* name, void* data, size_t bytes, Copy copy, int async,
+void* enter(const EntryPoint& name, void* data, size_t bytes, Copy copy, int async,
             Result use = Result::dropped) {
   void* result = data;
   move(name, async, acc_ev_enter_data_start, [&](Device& device, QueueChoice queue) {
@@ -64,7 +64,8 @@ void* enter(const char* name, void* data, size_t bytes, Copy copy, int async,
 
 enum class Release : std::uint8_t { one, all };
 
-void leave(const char* name, void* data, size_t bytes, Copy copy, Release release, int async) {
+void leave(const EntryPoint& name, void* data, size_t bytes, Copy copy, Release release,
+           int async) {
   move(name, async, acc_ev_exit_data_start, [&](Device& device, QueueChoice queue) {
     if (bytes == 0) return;
     LocalConstruct construct(1);
@@ -74,7 +75,7 @@ void leave(const char* name, void* data, size_t bytes, Copy copy, Release releas
   });
 }
 
-void update(const char* name, void* data, size_t bytes, Copy copy, int async) {
+void update(const EntryPoint& name, void* data, size_t bytes, Copy copy, int async) {
   move(name, async, acc_ev_update_start, [&](Device& device, QueueChoice queue) {
     // Fortran passes null for an absent optional argument.
     if (data == nullptr || is_empty(device, bytes)) return;
@@ -93,7 +94,7 @@ HostRange slot_at(void** pointer) {
   return HostRange::of(static_cast<void*>(pointer), pointer_bytes);
 }
 
-void attach(const char* name, void** pointer, int async) {
+void attach(const EntryPoint& name, void** pointer, int async) {
   move(name, async, acc_ev_enter_data_start, [&](Device& device, QueueChoice queue) {
     if (pointer == nullptr) throw Error("cannot attach through a null address");
     LocalConstruct construct(0);
@@ -104,7 +105,7 @@ void attach(const char* name, void** pointer, int async) {
   });
 }
 
-void detach(const char* name, void** pointer, Release release, int async) {
+void detach(const EntryPoint& name, void** pointer, Release release, int async) {
   move(name, async, acc_ev_exit_data_start, [&](Device& device, QueueChoice queue) {
     LocalConstruct construct(0);
     construct->add(Link{.slot = slot_at(pointer), .finalize = release == Release::all});
@@ -114,7 +115,7 @@ void detach(const char* name, void** pointer, Release release, int async) {
 
 enum class Direction : std::uint8_t { to_device, from_device, within_device };
 
-void copy_bytes(const char* name, Direction direction, void* to, void* from, size_t bytes,
+void copy_bytes(const EntryPoint& name, Direction direction, void* to, void* from, size_t bytes,
                 int async) {
   const auto on_device = [&](const Call& call, Device& device) {
     const QueueChoice queue = call.queue();
@@ -138,7 +139,7 @@ DeviceAddress present_at(Device& device, const void* data, size_t bytes) {
   throw Error("{} is not present on {}; map it first", describe(range), device.backend().label());
 }
 
-void copy_between_devices(const char* name, void* to, void* from, size_t bytes, int to_number,
+void copy_between_devices(const EntryPoint& name, void* to, void* from, size_t bytes, int to_number,
                           int from_number, int async) {
   fatal_on_error(name, [&] {
     if (bytes == 0) return;
@@ -296,7 +297,7 @@ void acc_unmap_data(void* data) noexcept {
   const auto on_device = [&](Call& call, Device& device) {
     const std::vector<Transfer> found = device.mappings_in(HostRange::of(data, 1));
     throw_if(device.disassociate(host_address(data)));
-    for (const auto& [host, address] : found) {
+    for (const auto& [host, address, variable] : found) {
       call.report(acc_ev_delete, {.kind = Event::Kind::unmapped,
                                   .bytes = host.size,
                                   .host = host.begin,

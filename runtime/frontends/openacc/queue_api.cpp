@@ -22,7 +22,7 @@ Number on_devices(Number number) {
   return acc::current_choice().target == acc::Target::devices ? number : Number{};
 }
 
-void wait(const char* name, Number awaited, int async, Number number) {
+void wait(const EntryPoint& name, Number awaited, int async, Number number) {
   fatal_on_error(name,
                  [&] { Call(acc_construct_runtime_api, async).wait(awaited, on_devices(number)); });
 }
@@ -35,7 +35,7 @@ bool is_idle(Call& call, Number async, Number number) {
          device->is_idle(async ? Number(acc::queue_for(*async).number) : Number{});
 }
 
-int test(const char* name, Number async, Number number) {
+int test(const EntryPoint& name, Number async, Number number) {
   return fatal_on_error(name, [&] {
     Call call(acc_construct_runtime_api);
     return is_idle(call, async, number) ? 1 : 0;
@@ -56,7 +56,7 @@ int first_idle(Call& call, std::span<const int> queues, Number number) {
   }
 }
 
-int wait_any(const char* name, int count, const int* queues, Number number) {
+int wait_any(const EntryPoint& name, int count, const int* queues, Number number) {
   return fatal_on_error(name, [&] {
     if (count < 0 || (count > 0 && queues == nullptr))
       throw Error("cannot wait for a list of {} queues at {}", count,

@@ -34,7 +34,7 @@ void run_on_libgomp(Work work, int count, void* objects) {
   gcc::run_as_task(body, static_cast<void*>(&owned), sizeof(void*), true, dependences);
 }
 
-void run_as_task(const char* name, int count, void* objects, Work work) {
+void run_as_task(const EntryPoint& name, int count, void* objects, Work work) {
   fatal_on_error(name, [&] {
     static const bool has_libomp = dlsym(RTLD_DEFAULT, "__kmpc_omp_task_with_deps") != nullptr;
     static const bool has_libgomp = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD) != nullptr;
@@ -53,7 +53,7 @@ bool are_valid(int to_number, int from_number, int count, const void* objects) {
 }
 
 /// Nobody is left to take the result.
-void insist(const char* name, int result) {
+void insist(const EntryPoint& name, int result) {
   if (result != 0) die(name, "the copy's sizes or addresses are not valid");
 }
 

@@ -13,6 +13,7 @@ namespace {
 constexpr int region_mark = 0x7f000000;
 
 std::atomic<bool> shared_memory_required;
+std::atomic<bool> has_run_regions;
 
 int visible_default(int stored) {
   if (stored >= region_mark) return stored - region_mark;
@@ -54,8 +55,13 @@ std::optional<int> enclosing_device() {
   return stored - region_mark;
 }
 
+bool is_in_region() {
+  return has_run_regions.load(std::memory_order_relaxed) && enclosing_device();
+}
+
 void run_region(void (*kernel)(void*), void* kernel_data, std::uint64_t number) {
   const int outside = host_default_device();
+  has_run_regions.store(true, std::memory_order_relaxed);
   set_host_default_device(region_mark + static_cast<int>(number));
   kernel(kernel_data);
   set_host_default_device(outside);

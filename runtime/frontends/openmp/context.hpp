@@ -33,6 +33,8 @@ Device* device_for_construct(std::optional<int> number);
 
 /// The device whose region the calling thread runs, if that is a device that runs host code.
 std::optional<int> enclosing_device();
+/// Unlike that, it does not load an OpenMP runtime into a program that has none.
+bool is_in_region();
 
 /// A FerryHostCall wrapper, whose context is the device's number.
 void run_region(void (*kernel)(void*), void* kernel_data, std::uint64_t number);

@@ -1,0 +1,227 @@
+#include "runtime/base/debug_file.hpp"
+
+#include <dwarf.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/base/libdw.hpp"
+
+namespace ferry {
+namespace {
+
+/// Clang writes no table of address ranges, so this asks each unit.
+std::optional<Dwarf_Die> unit_at(Dwarf* dwarf, Dwarf_Addr address) {
+  Dwarf_Die unit;
+  for (Dwarf_CU* cursor = nullptr;
+       libdw()->get_units(dwarf, cursor, &cursor, nullptr, nullptr, &unit, nullptr) == 0;) {
+    if (libdw()->haspc(&unit, address) == 1) return unit;
+  }
+  return {};
+}
+
+std::vector<Dwarf_Die> children_of(Dwarf_Die& parent) {
+  std::vector<Dwarf_Die> children;
+  Dwarf_Die child;
+  for (int end = libdw()->child(&parent, &child); end == 0;
+       end = libdw()->siblingof(&child, &child))
+    children.push_back(child);
+  return children;
+}
+
+/// From the innermost out to the function, through those that were inlined into that. libdw's own
+/// search misses nested functions, which Fortran's contained procedures and GCC's regions are.
+std::vector<Dwarf_Die> scopes_at(Dwarf_Die unit, Dwarf_Addr address) {
+  constexpr std::array containers{
+      DW_TAG_subprogram, DW_TAG_lexical_block,  DW_TAG_inlined_subroutine, DW_TAG_module,
+      DW_TAG_namespace,  DW_TAG_structure_type, DW_TAG_class_type};
+  std::vector<Dwarf_Die> scopes;
+  for (std::vector pending = children_of(unit); !pending.empty();) {
+    Dwarf_Die die = pending.back();
+    pending.pop_back();
+    if (std::ranges::count(containers, libdw()->tag(&die)) == 0) continue;
+    if (libdw()->haspc(&die, address) == 1) {
+      scopes.insert(scopes.begin(), die);
+      pending.clear();
+    } else if (!scopes.empty()) {
+      continue;
+    }
+    std::ranges::copy(children_of(die), std::back_inserter(pending));
+  }
+  return scopes;
+}
+
+std::string text_of(Dwarf_Die& die, unsigned attribute) {
+  Dwarf_Attribute storage;
+  const char* value = libdw()->formstring(libdw()->attr_integrate(&die, attribute, &storage));
+  return value == nullptr ? "" : value;
+}
+
+/// Nothing unless the attribute is a single operation there.
+std::optional<Dwarf_Op> place_of(Dwarf_Die& die, unsigned attribute, Dwarf_Addr address) {
+  Dwarf_Attribute storage;
+  Dwarf_Op* operations = nullptr;
+  std::size_t count = 0;
+  if (libdw()->attr_integrate(&die, attribute, &storage) == nullptr ||
+      libdw()->getlocation_addr(&storage, address, &operations, &count, 1) != 1 || count != 1) {
+    return {};
+  }
+  return *operations;
+}
+
+std::optional<std::uint64_t> register_value(const StackFrame& frame, int number) {
+  if (number < 0 || number >= std::ssize(frame.registers)) return {};
+  return frame.registers.at(static_cast<std::size_t>(number));
+}
+
+/// Reads the variables of one frame.
+struct FrameReader {
+  const LoadedObject& object;
+  const StackFrame& frame;
+  Dwarf_Addr address;
+  std::optional<HostAddress> base{};
+
+  void find_base(Dwarf_Die& function) {
+    const auto place = place_of(function, DW_AT_frame_base, address);
+    if (!place || base || frame.base == 0) return;
+    base = place->atom == DW_OP_call_frame_cfa ? frame.base
+                                               : register_value(frame, place->atom - DW_OP_reg0);
+  }
+
+  /// Null unless it is safe to read.
+  [[nodiscard]] HostAddress storage_at(const Dwarf_Op& place) const {
+    if (place.atom == DW_OP_addr) {
+      const HostAddress storage = object.base + place.number;
+      return object.segment_of({storage, pointer_size}, PT_LOAD) != nullptr ? storage : 0;
+    }
+    const auto start =
+        place.atom == DW_OP_fbreg ? base : register_value(frame, place.atom - DW_OP_breg0);
+    const HostAddress storage = start ? *start + place.number : 0;
+    // Parameters lie a little above the frame.
+    constexpr std::size_t parameter_bytes = 256;
+    const bool in_frame = storage > host_address(this) && storage < frame.base + parameter_bytes;
+    return in_frame ? storage : 0;
+  }
+
+  std::optional<DebugFile::Variable> read(Dwarf_Die& die) const {
+    const int tag = libdw()->tag(&die);
+    if (tag != DW_TAG_variable && tag != DW_TAG_formal_parameter) return {};
+    const auto place = place_of(die, DW_AT_location, address);
+    DebugFile::Variable variable{text_of(die, DW_AT_name), {}};
+    Dwarf_Attribute attribute;
+    Dwarf_Die type;
+    if (!place || variable.name.empty() ||
+        libdw()->formref_die(libdw()->attr_integrate(&die, DW_AT_type, &attribute), &type) ==
+            nullptr ||
+        libdw()->peel_type(&type, &type) != 0) {
+      return {};
+    }
+    const bool is_descriptor =
+        libdw()->attr_integrate(&type, DW_AT_data_location, &attribute) != nullptr;
+    const bool points = is_descriptor || libdw()->tag(&type) == DW_TAG_pointer_type ||
+                        libdw()->tag(&type) == DW_TAG_reference_type;
+    if (const auto value = register_value(frame, place->atom - DW_OP_reg0)) {
+      variable.target = points ? *value : 0;
+    } else if (const HostAddress storage = storage_at(*place)) {
+      Dwarf_Word bytes = 0;
+      if (!is_descriptor && libdw()->aggregate_size(&type, &bytes) == 0)
+        variable.storage = {storage, bytes};
+      if (points) std::memcpy(&variable.target, to_pointer(storage), pointer_size);
+    }
+    return variable;
+  }
+
+  static constexpr std::size_t pointer_size = sizeof(void*);
+};
+
+}  // namespace
+
+std::shared_ptr<DebugFile> DebugFile::holding(HostAddress address) {
+  std::optional<LoadedObject> object = LoadedObject::holding(address);
+  if (!object) return nullptr;
+  libdw();  // It takes the dynamic loader's lock, which must not come after ours.
+  static std::mutex mutex;
+  static auto& files = *new std::vector<std::shared_ptr<DebugFile>>;
+  const std::lock_guard lock(mutex);
+  const auto found =
+      std::ranges::find_if(files, [&](const auto& file) { return file->object_.is_same(*object); });
+  return found != files.end() ? *found
+                              : files.emplace_back(std::make_shared<DebugFile>(*std::move(object)));
+}
+
+DebugFile::DebugFile(LoadedObject object)
+    : object_(std::move(object)), mapped_(object_.path.c_str()) {
+  const ElfView file(mapped_.bytes());
+  for (const auto& [name, entry] :
+       file.symbols(file.section(".symtab") != nullptr ? SHT_SYMTAB : SHT_DYNSYM)) {
+    if (entry.st_shndx == SHN_UNDEF || entry.st_size == 0) continue;
+    const Symbol symbol{{object_.base + entry.st_value, entry.st_size}, name};
+    if (ELF64_ST_TYPE(entry.st_info) == STT_FUNC) functions_.push_back(symbol);
+    if (ELF64_ST_TYPE(entry.st_info) == STT_OBJECT) data_.push_back(symbol);
+  }
+  std::ranges::sort(functions_, {}, [](const Symbol& symbol) { return symbol.range.begin; });
+
+  if (libdw() == nullptr || file.section(".debug_info") == nullptr) return;
+  descriptor_ = open(object_.path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor_ >= 0) dwarf_ = libdw()->begin(descriptor_, DWARF_C_READ);
+}
+
+DebugFile::~DebugFile() {
+  if (dwarf_ != nullptr) libdw()->end(dwarf_);
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+const DebugFile::Symbol* DebugFile::function_at(HostAddress address) const {
+  const auto after = std::ranges::upper_bound(
+      functions_, address, {}, [](const Symbol& symbol) { return symbol.range.begin; });
+  return after != functions_.begin() && std::prev(after)->range.contains(address)
+             ? &*std::prev(after)
+             : nullptr;
+}
+
+std::optional<SourceLocation> DebugFile::line_at(HostAddress address) {
+  const std::lock_guard lock(mutex_);
+  address -= object_.base;
+  std::optional<Dwarf_Die> unit = dwarf_ == nullptr ? std::nullopt : unit_at(dwarf_, address);
+  Dwarf_Line* line = unit ? libdw()->getsrc_die(&*unit, address) : nullptr;
+  const char* file = line == nullptr ? nullptr : libdw()->linesrc(line, nullptr, nullptr);
+  SourceLocation location;
+  if (!unit || file == nullptr || libdw()->lineno(line, &location.line) != 0 || location.line == 0)
+    return {};
+
+  // As it was named to the compiler.
+  location.file = file;
+  const std::string directory = text_of(*unit, DW_AT_comp_dir) + '/';
+  if (directory.size() > 1 && location.file.starts_with(directory))
+    location.file.erase(0, directory.size());
+  for (Dwarf_Die& scope : scopes_at(*unit, address)) {
+    const int tag = libdw()->tag(&scope);
+    if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine) continue;
+    location.function = text_of(scope, DW_AT_name);
+    break;
+  }
+  return location;
+}
+
+std::vector<DebugFile::Variable> DebugFile::variables_in(const StackFrame& frame) {
+  const std::lock_guard lock(mutex_);
+  FrameReader reader{object_, frame, frame.return_address - 1 - object_.base};
+  const std::optional<Dwarf_Die> unit =
+      dwarf_ == nullptr ? std::nullopt : unit_at(dwarf_, reader.address);
+  if (!unit) return {};
+  std::vector<Dwarf_Die> scopes = scopes_at(*unit, reader.address);
+  if (scopes.empty()) return {};
+  reader.find_base(scopes.back());
+
+  std::vector<Variable> variables;
+  for (Dwarf_Die& scope : scopes) {
+    for (Dwarf_Die& child : children_of(scope)) {
+      if (auto variable = reader.read(child)) variables.push_back(*std::move(variable));
+    }
+  }
+  return variables;
+}
+
+}  // namespace ferry

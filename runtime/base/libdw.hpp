@@ -1,0 +1,30 @@
+// elfutils' reader of debug information. It is opened when first needed, so that it costs a good
+// run nothing and cannot clash with the program's own copy.
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#define FERRY_LIBDW_FUNCTIONS(X)                                                            \
+  X(begin)                                                                                  \
+  X(end)                                                                                    \
+  X(get_units)                                                                              \
+  X(haspc)                                                                                  \
+  X(getsrc_die)                                                                             \
+  X(linesrc)                                                                                \
+  X(lineno) X(getscopes) X(getscopes_die) X(tag) X(diename) X(attr_integrate) X(formstring) \
+      X(formref_die) X(child) X(siblingof) X(getlocation_addr) X(aggregate_size) X(peel_type)
+
+namespace ferry {
+
+/// Its members lack the prefix `dwarf_`.
+struct Libdw {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
+#define FERRY_DECLARE(function) decltype(&::dwarf_##function) function = nullptr;
+  FERRY_LIBDW_FUNCTIONS(FERRY_DECLARE)
+#undef FERRY_DECLARE
+};
+
+/// Null if it is not installed.
+const Libdw* libdw();
+
+}  // namespace ferry

@@ -1,0 +1,62 @@
+// Which call of the program's is in progress on this thread. Noting it costs a few stores; what it
+// means in the source is found out only when somebody asks.
+#pragma once
+
+#include <cstring>
+#include <utility>
+
+#include "mapping/address.hpp"
+
+namespace ferry {
+
+/// Off only in the build that the cost of observers is measured against.
+inline constexpr bool has_observers = FERRY_OBSERVERS;
+
+/// Marks a site that is Clang's text, ";file;function;line;column;;". Others are return addresses.
+inline constexpr std::uintptr_t site_is_text = std::uintptr_t{1} << 63U;
+
+inline Site site_of_return(const void* address) { return Site{host_address(address)}; }
+
+/// Without -g the text says nothing, and the return address at least has a symbol.
+inline Site site_of_text(const char* text, const void* return_address) {
+  const bool says_nothing = text == nullptr || (text[0] == ';' && text[1] == 'u' &&
+                                                std::strncmp(text, ";unknown;", 9) == 0);
+  return says_nothing ? site_of_return(return_address) : Site{host_address(text) | site_is_text};
+}
+
+/// A directive or routine, and where it was called.
+struct EntryPoint {
+  /// Convert the name in the exported function itself: the default argument is taken there.
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  EntryPoint(const char* what, Site where = site_of_return(__builtin_return_address(0)))
+      : name(what), site(where) {}
+
+  const char* name;
+  Site site;
+};
+
+/// Makes an entry point the thread's current one for a scope.
+class InEntryPoint {
+ public:
+  explicit InEntryPoint(const EntryPoint& entry) : entry_(entry) {
+    if (has_observers) outer_ = std::exchange(innermost, this);
+  }
+  InEntryPoint(const InEntryPoint&) = delete;
+  InEntryPoint& operator=(const InEntryPoint&) = delete;
+  ~InEntryPoint() {
+    if (has_observers) innermost = outer_;
+  }
+
+  static const char* current_name() { return innermost == nullptr ? "" : innermost->entry_.name; }
+  /// The program's, also where one of Ferry's entry points has called another.
+  static Site current_site();
+
+ private:
+  static inline constinit thread_local const InEntryPoint* innermost = nullptr;
+  const EntryPoint& entry_;
+  const InEntryPoint* outer_ = nullptr;
+};
+
+inline Site current_site() { return has_observers ? InEntryPoint::current_site() : Site::unknown; }
+
+}  // namespace ferry

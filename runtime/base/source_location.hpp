@@ -1,0 +1,32 @@
+// What a site means in the program's source. It reads files, so call it under no device's mutex.
+#pragma once
+
+#include <string>
+
+#include "mapping/address.hpp"
+
+namespace ferry {
+
+struct SourceLocation {
+  /// Empty, and 0, without debug information.
+  std::string file{};
+  int line = 0;
+  std::string function{};
+  /// Without debug information: "main+0x4c", or "app+0x11a9" if there are no symbols either.
+  std::string address{};
+
+  /// "app.c:41", or the address.
+  [[nodiscard]] std::string place() const;
+  /// "app.c:41 in step".
+  [[nodiscard]] std::string full() const;
+};
+
+SourceLocation locate(Site site);
+
+/// As the linker has it, but for C++ names, which are demangled. Empty if there is none.
+std::string function_symbol_at(HostAddress address);
+
+/// A symbol as the source spells it: without gfortran's and GCC's decorations.
+std::string plain_name(std::string_view symbol);
+
+}  // namespace ferry

@@ -1,0 +1,32 @@
+// The calling thread's stack, outside Ferry.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "mapping/address.hpp"
+
+// The linker's marks for the start of this library and the end of its code.
+extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start,
+    __etext;  // NOLINT(readability-identifier-naming)
+
+namespace ferry {
+
+inline bool is_ferrys_code(HostAddress address) {
+  return host_address(&__ehdr_start) <= address && address < host_address(&__etext);
+}
+
+struct StackFrame {
+  HostAddress return_address = 0;
+  HostAddress function = 0;
+  /// DWARF's canonical frame address; 0 for the outermost frame.
+  HostAddress base = 0;
+  /// By DWARF's numbers. Only those that calls preserve are known.
+  std::array<std::optional<std::uint64_t>, 16> registers{};
+};
+
+/// The innermost first.
+std::vector<StackFrame> programs_frames(std::size_t most);
+
+}  // namespace ferry

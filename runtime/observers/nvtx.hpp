@@ -1,0 +1,13 @@
+// An NVTX range for each directive and routine, named after its line, for Nsight.
+#pragma once
+
+#include <memory>
+
+#include "runtime/device/event.hpp"
+
+namespace ferry {
+
+/// Null unless a tool is listening, and NVTX is installed.
+std::unique_ptr<Observer> make_nvtx();
+
+}  // namespace ferry

@@ -1,0 +1,119 @@
+#include "runtime/observers/profile_report.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "runtime/base/job.hpp"
+#include "runtime/base/json_text.hpp"
+#include "runtime/base/text.hpp"
+
+namespace ferry {
+namespace {
+
+double bandwidth(const Usage& usage) {
+  const auto bytes = static_cast<double>(usage.to_device.bytes + usage.to_host.bytes);
+  return usage.copy_seconds() > 0 ? bytes / usage.copy_seconds() : 0;
+}
+
+std::string row_text(const Usage& usage, const std::string& where) {
+  const auto unless_zero = [](auto value, const std::string& words) {
+    return value > 0 ? words : "-";
+  };
+  const auto time = [&](double seconds) { return unless_zero(seconds, time_text(seconds)); };
+  const auto size = [&](std::uint64_t bytes) { return unless_zero(bytes, size_text(bytes)); };
+  return text("{:>8} {:>9} {:>9} {:>9} {:>10} {:>10} {:>6}  {}",
+              unless_zero(usage.launches, std::to_string(usage.launches)), time(usage.host_seconds),
+              time(usage.kernel_seconds), time(usage.copy_seconds()), size(usage.to_device.bytes),
+              size(usage.to_host.bytes),
+              unless_zero(bandwidth(usage), text("{:.2f}", bandwidth(usage) / 1e9)), where);
+}
+
+Json location_json(const SourceLocation& location) {
+  return {{"location", location.place()},
+          {"file", location.file},
+          {"line", location.line},
+          {"function", location.function}};
+}
+
+Json usage_json(const Usage& usage) {
+  return {{"calls", usage.calls},
+          {"launches", usage.launches},
+          {"bytes_to_device", usage.to_device.bytes},
+          {"bytes_to_host", usage.to_host.bytes},
+          {"host_seconds", usage.host_seconds},
+          {"kernel_seconds", usage.kernel_seconds},
+          {"copy_seconds", usage.copy_seconds()},
+          {"bytes_per_second", bandwidth(usage)}};
+}
+
+}  // namespace
+
+Traffic& Traffic::operator+=(const Traffic& other) {
+  bytes += other.bytes;
+  seconds += other.seconds;
+  seconds_on_a_gpu += other.seconds_on_a_gpu;
+  return *this;
+}
+
+Usage& Usage::operator+=(const Usage& other) {
+  calls += other.calls;
+  launches += other.launches;
+  host_seconds += other.host_seconds;
+  kernel_seconds += other.kernel_seconds;
+  to_device += other.to_device;
+  to_host += other.to_host;
+  return *this;
+}
+
+std::vector<std::string> ProfileReport::table() const {
+  constexpr std::size_t most_rows = 30;
+  std::vector lines{
+      text("profile of {}: at most {} of device memory, in {} driver allocations",
+           time_text(seconds), size_text(peak_device_bytes), driver_allocations),
+      std::string("launches   in call   kernels    copies  to device    to host   GB/s  where")};
+  for (const ProfileRow& row : std::span(rows).first(std::min(most_rows, rows.size()))) {
+    lines.push_back(row_text(row.usage, text("{} ({})", row.location.full(), row.construct)));
+  }
+  if (rows.size() > most_rows)
+    lines.push_back(text("and {} more lines, which --profile=FILE has", rows.size() - most_rows));
+  lines.push_back(row_text(total, "in all"));
+  for (const Advice& one : advice) {
+    const std::string saving =
+        one.seconds > 0 ? text(" (up to {}, {:.0f}%)", time_text(one.seconds), 100 * one.share)
+                        : "";
+    lines.push_back(text("advice{}: {}: {}", saving, one.location.place(), one.text));
+  }
+  for (std::string& line : lines) line.insert(0, rank_prefix());
+  return lines;
+}
+
+std::string ProfileReport::json() const {
+  Json document{{"format", 1},
+                {"rank", nullptr},
+                {"seconds", seconds},
+                {"totals", usage_json(total)},
+                {"sites", Json::array()},
+                {"advice", Json::array()}};
+  if (const auto rank = world_rank()) document["rank"] = *rank;
+  document["totals"].update({{"driver_allocations", driver_allocations},
+                             {"peak_device_bytes", peak_device_bytes},
+                             {"evictions", evictions}});
+  for (const ProfileRow& row : rows) {
+    Json& site = document["sites"].emplace_back(location_json(row.location));
+    site["construct"] = row.construct;
+    site.update(usage_json(row.usage));
+  }
+  for (const Advice& one : advice) {
+    Json& entry = document["advice"].emplace_back(location_json(one.location));
+    entry.update({{"kind", one.kind},
+                  {"variables", one.variables},
+                  {"count", one.count},
+                  {"bytes", one.bytes},
+                  {"seconds", one.seconds},
+                  {"share", one.share},
+                  {"text", one.text}});
+  }
+  return json_text(document, 1) + '\n';
+}
+
+}  // namespace ferry

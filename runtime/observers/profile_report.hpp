@@ -1,0 +1,67 @@
+// A finished profile, and its two forms.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "runtime/base/source_location.hpp"
+
+namespace ferry {
+
+/// One direction's.
+struct Traffic {
+  std::uint64_t bytes = 0;
+  double seconds = 0;
+  /// What they would take on a GPU, at least. The host device's own times would hide every copy.
+  double seconds_on_a_gpu = 0;
+
+  Traffic& operator+=(const Traffic& other);
+};
+
+struct Usage {
+  std::uint64_t calls = 0;
+  std::uint64_t launches = 0;
+  double host_seconds = 0;
+  double kernel_seconds = 0;
+  Traffic to_device{};
+  Traffic to_host{};
+
+  Usage& operator+=(const Usage& other);
+  [[nodiscard]] double copy_seconds() const { return to_device.seconds + to_host.seconds; }
+};
+
+struct ProfileRow {
+  SourceLocation location;
+  /// The first directive or routine that was seen there.
+  std::string construct{};
+  Usage usage{};
+};
+
+struct Advice {
+  /// A word for programs.
+  const char* kind;
+  SourceLocation location;
+  std::vector<std::string> variables;
+  std::uint64_t count;
+  std::uint64_t bytes;
+  double seconds;
+  double share;
+  std::string text;
+};
+
+struct ProfileReport {
+  double seconds = 0;
+  /// The most costly first.
+  std::vector<ProfileRow> rows;
+  Usage total;
+  std::uint64_t driver_allocations = 0;
+  std::uint64_t peak_device_bytes = 0;
+  std::uint64_t evictions = 0;
+  std::vector<Advice> advice;
+
+  [[nodiscard]] std::vector<std::string> table() const;
+  [[nodiscard]] std::string json() const;
+};
+
+}  // namespace ferry

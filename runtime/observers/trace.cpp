@@ -1,0 +1,178 @@
+#include "runtime/observers/trace.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <map>
+#include <mutex>
+
+#include "runtime/base/job.hpp"
+#include "runtime/base/json_text.hpp"
+#include "runtime/base/source_location.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/observers/output_file.hpp"
+
+namespace ferry {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+/// What a process that is killed can lose.
+constexpr std::size_t most_buffered_bytes = std::size_t{64} << 10U;
+constexpr auto longest_buffered = 1s;
+/// Above every thread's id.
+constexpr int first_queue_track = 1 << 23;
+
+/// Microseconds on the machine's monotonic clock, so that its processes' traces line up.
+std::string timestamp(std::chrono::nanoseconds time) {
+  return text("{}.{:03}", time.count() / 1000, time.count() % 1000);
+}
+
+const char* name_of(Event::Kind work) {
+  if (work == Event::Kind::upload) return "to device";
+  return work == Event::Kind::download ? "to host" : "within device";
+}
+
+class Trace final : public Observer {
+ public:
+  explicit Trace(const std::string& file) : file_(file, "trace") {
+    const auto rank = world_rank();
+    const std::string name = rank ? text("{}, rank {}", program_invocation_short_name, *rank)
+                                  : program_invocation_short_name;
+    buffer_ = text(
+        R"({{"otherData":{{"format":1}},"traceEvents":[{{"ph":"M","pid":{},"name":"process_name","args":{{"name":{}}}}})",
+        process_, json_text(name));
+    flush();
+  }
+
+  [[nodiscard]] Detail detail() const override { return Detail::timing; }
+
+  void observe(std::string_view device, const Event& event) override {
+    using enum Event::Kind;
+    const bool is_slice = event.kind == device_work || (event.kind == call && event.is_end);
+    std::unique_lock lock(mutex_);
+    if (is_slice && !places_.contains(event.site)) {
+      lock.unlock();
+      SourceLocation location = locate(event.site);
+      lock.lock();
+      places_.emplace(event.site, std::move(location));
+    }
+    Memory& memory = memory_of(device);
+    if (event.kind == mapped) memory.mapped += event.bytes;
+    if (event.kind == unmapped) memory.mapped -= event.bytes;
+    if (event.kind == memory_obtained) memory.reserved += event.bytes;
+    if (event.kind == memory_returned) memory.reserved -= event.bytes;
+    if (event.kind == device_opened) memory = {};
+    if (is_slice) add_slice(device, event);
+    if (event.kind == launch || event.kind == call) add_counter(device, memory);
+    if (is_slice && (closed_ || buffer_.size() > most_buffered_bytes ||
+                     event.start - flushed_ > longest_buffered))
+      flush();
+  }
+
+  void close() override {
+    const std::lock_guard lock(mutex_);
+    closed_ = true;
+    flush();
+  }
+
+ private:
+  struct Memory {
+    std::uint64_t mapped = 0;
+    std::uint64_t reserved = 0;
+    std::pair<std::uint64_t, std::uint64_t> shown{};
+  };
+
+  Memory& memory_of(std::string_view device) {
+    const auto found = memory_.find(device);
+    return found != memory_.end() ? found->second : memory_[std::string(device)];
+  }
+
+  void flush() {
+    file_.write(buffer_, "\n]}\n", closed_);
+    buffer_.clear();
+    flushed_ = Clock::now();
+  }
+
+  void name_track(int track, const std::string& name) {
+    buffer_ += text(
+        ",\n"
+        R"({{"ph":"M","pid":{},"tid":{},"name":"thread_name","args":{{"name":{}}}}})",
+        process_, track, json_text(name));
+  }
+
+  int thread_track() {
+    static constinit thread_local int track = 0;
+    if (track == 0) {
+      track = gettid();
+      name_track(track, track == process_ ? "host: main thread" : "host: thread");
+    }
+    return track;
+  }
+
+  int queue_track(std::string_view device, std::string_view queue) {
+    const auto [entry, is_new] =
+        queues_.try_emplace(text("{}: {}", device, queue), first_queue_track + std::ssize(queues_));
+    if (is_new) name_track(entry->second, entry->first);
+    return entry->second;
+  }
+
+  /// Each text is quoted once, which is what would cost most.
+  const std::string& quoted(const std::string& value) {
+    const auto [entry, is_new] = quoted_.try_emplace(value);
+    if (is_new) entry->second = json_text(value);
+    return entry->second;
+  }
+
+  void add_slice(std::string_view device, const Event& event) {
+    const bool on_host = event.kind == Event::Kind::call;
+    const bool is_kernel = !on_host && event.work == Event::Kind::launch;
+    const SourceLocation& location = places_.at(event.site);
+    const int track = on_host ? thread_track() : queue_track(device, event.queue);
+    const std::string name = is_kernel ? location.full()
+                             : on_host ? std::string(event.name)
+                                       : name_of(event.work);
+    const std::string more = is_kernel         ? R"(,"kernel":)" + quoted(std::string(event.name))
+                             : event.bytes > 0 ? text(R"(,"bytes":{})", event.bytes)
+                                               : "";
+    buffer_ += text(
+        ",\n"
+        R"({{"ph":"X","pid":{},"tid":{},"cat":"{}","name":{},"ts":{},"dur":{},"args":{{"location":{}{}}}}})",
+        process_, track,
+        on_host     ? "call"
+        : is_kernel ? "kernel"
+                    : "copy",
+        quoted(name), timestamp(event.start.time_since_epoch()), timestamp(event.duration),
+        quoted(location.place()), more);
+  }
+
+  void add_counter(std::string_view device, Memory& memory) {
+    const std::pair now(memory.mapped, memory.reserved);
+    if (std::exchange(memory.shown, now) == now) return;
+    buffer_ += text(
+        ",\n"
+        R"({{"ph":"C","pid":{},"name":{},"ts":{},"args":{{"mapped":{},"reserved":{}}}}})",
+        process_, quoted(text("{} memory", device)), timestamp(Clock::now().time_since_epoch()),
+        now.first, now.second);
+  }
+
+  const pid_t process_ = getpid();
+  std::mutex mutex_;
+  OutputFile file_;
+  std::string buffer_;
+  Clock::time_point flushed_;
+  bool closed_ = false;
+  std::map<Site, SourceLocation> places_;
+  std::map<std::string, std::string> quoted_;
+  std::map<std::string, int> queues_;
+  std::map<std::string, Memory, std::less<>> memory_;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> make_trace(const std::string& file) {
+  return std::make_unique<Trace>(file);
+}
+
+}  // namespace ferry

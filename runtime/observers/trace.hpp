@@ -1,0 +1,13 @@
+// FERRY_TRACE: a timeline in Chrome's trace-event format. docs/observing.md describes it.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "runtime/device/event.hpp"
+
+namespace ferry {
+
+std::unique_ptr<Observer> make_trace(const std::string& file);
+
+}  // namespace ferry

@@ -1,0 +1,102 @@
+#include "runtime/observers/waste.hpp"
+
+#include <utility>
+
+namespace ferry {
+namespace {
+
+/// From this many mappings by one construct on, it is in a loop.
+constexpr std::uint32_t loop_mappings = 3;
+
+}  // namespace
+
+void WasteFinder::observe(const Event& event, std::uint64_t contents) {
+  using enum Event::Kind;
+  if (event.kind == launch || event.kind == device_copy) ++launches_;
+  exposed_ |= event.kind == exposed;
+  const HostRange range{event.host, event.bytes};
+  if (event.kind == download) note_use(range);
+  if (event.kind != mapped && event.kind != unmapped && event.kind != host_read &&
+      event.kind != host_written)
+    return;
+
+  // A program that keeps copying new ranges must not make this grow for ever.
+  if (ranges_.size() >= forget_at_) {
+    std::erase_if(ranges_, [](const auto& entry) { return !entry.second.live; });
+    forget_at_ = std::max(forget_at_, 2 * ranges_.size());
+  }
+  History& history = ranges_[{range.begin, range.size}];
+  const Finding subject{Waste::left_mapped, event.site, range, event.variable,
+                        event.kind == host_read};
+  if (event.kind == host_read) return on_upload(history, subject, contents);
+  if (event.kind == host_written) return on_download(history, subject, contents);
+  if (event.kind == unmapped) {
+    history.live.reset();
+    return give_up_on_upload(history);
+  }
+  history.mappings =
+      std::exchange(history.mapped_at, event.site) == event.site ? history.mappings + 1 : 1;
+  history.live = subject;
+}
+
+void WasteFinder::blame(Finding copy, Waste waste) {
+  copy.waste = waste;
+  report_(copy);
+}
+
+/// A download of all or part of what was uploaded uses it. Sections rarely nest deeply, so the few
+/// ranges that start last are enough to look at.
+void WasteFinder::note_use(HostRange range) {
+  auto entry = ranges_.lower_bound({range.end(), 0});
+  for (int misses = 0; misses < 8 && entry != ranges_.begin();) {
+    --entry;
+    if (HostRange{entry->first.first, entry->first.second}.overlaps(range)) {
+      entry->second.upload.reset();
+    } else {
+      ++misses;
+    }
+  }
+}
+
+void WasteFinder::give_up_on_upload(History& history) {
+  const std::optional<Finding> upload = std::exchange(history.upload, std::nullopt);
+  if (upload && history.launches_before == launches_ && !exposed_)
+    blame(*upload, Waste::unused_upload);
+}
+
+void WasteFinder::on_upload(History& history, Finding copy, std::uint64_t contents) {
+  give_up_on_upload(history);
+  const bool is_same = std::exchange(history.contents, contents) == contents;
+  const std::optional<Finding> download = std::exchange(history.download, std::nullopt);
+  if (std::exchange(history.was_download, false) && is_same) {
+    blame(copy, Waste::round_trip);
+    if (download) blame(*download, Waste::round_trip);
+  } else if (is_same) {
+    blame(copy, Waste::unchanged_upload);
+  } else if (history.mappings >= loop_mappings && history.mapped_at == copy.site) {
+    blame(copy, Waste::mapped_in_a_loop);
+  } else {
+    history.upload = copy;
+    history.launches_before = launches_;
+  }
+}
+
+void WasteFinder::on_download(History& history, Finding copy, std::uint64_t contents) {
+  const std::optional<Finding> earlier = std::exchange(history.download, std::nullopt);
+  // Only now is it clear that the earlier one was no round trip.
+  if (earlier && history.mappings >= loop_mappings && !history.live)
+    blame(*earlier, Waste::mapped_in_a_loop);
+  history.was_download = true;
+  if (std::exchange(history.contents, contents) == contents)
+    return blame(copy, Waste::unchanged_download);
+  history.download = copy;
+}
+
+void WasteFinder::finish() {
+  for (auto& [range, history] : ranges_) {
+    give_up_on_upload(history);
+    if (history.live) report_(*history.live);
+  }
+}
+
+}  // namespace ferry
