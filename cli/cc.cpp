@@ -103,6 +103,22 @@ void add_gcc_flags(FlagList& flags, Family family, const Target& target) {
   if (flags.links() && !flags.user_gave({"-shared", "-pie"})) flags.add({"-no-pie"});
 }
 
+void add_check_flags(FlagList& flags, Family family, const InstallTree& tree) {
+  const std::filesystem::path files = tree.plugins() / "check";
+  if (std::error_code ignored; !exists(files, ignored))
+    throw Error("this build of Ferry has no checker, which needs glibc 2.35 or later");
+  for (const char* other :
+       {"-fsanitize=address", "-fsanitize=thread", "-fsanitize=memory", "-flto"}) {
+    if (flags.user_gave_prefix(other)) throw Error("--check cannot go with {}", other);
+  }
+  const auto read = [&](const char* name) { return "@" + (files / name).native(); };
+  flags.add({read("compile")});
+  if (family != Family::gfortran) flags.add({read(family == Family::clang ? "clang" : "gcc")});
+  // Given as a flag, -fsanitize would make GCC link its own runtime.
+  if (family != Family::clang) flags.add({"-specs=" + (files / "gcc.specs").native()});
+  if (flags.links()) flags.add({read("link")});
+}
+
 void add_clang_flags(FlagList& flags, const Target& target, const InstallTree& tree) {
   flags.add({"-fopenmp"});
   if (!flags.user_gave_prefix("-fopenmp-targets=") && !flags.user_gave_prefix("--offload-arch=")) {
@@ -124,9 +140,12 @@ void add_clang_flags(FlagList& flags, const Target& target, const InstallTree& t
 
 }  // namespace
 
-Command compiler_command(const InstallTree& tree, const std::string& device,
+Command compiler_command(const InstallTree& tree, const std::string& device, Checking checking,
                          const Command& command) {
-  const Target target = choose_target(tree, device);
+  const bool checks = checking == Checking::on;
+  const Target target = choose_target(tree, checks && device.empty() ? "host" : device);
+  if (checks && target.gpu)
+    throw Error("--check builds for the host device, so it cannot go with --device cuda");
   const Family family = family_of(command.front());
   FlagList flags(command);
   if (flags.user_gave({"-static", "-static-pie"})) {
@@ -138,6 +157,7 @@ Command compiler_command(const InstallTree& tree, const std::string& device,
   } else {
     add_gcc_flags(flags, family, target);
   }
+  if (checks) add_check_flags(flags, family, tree);
   if (flags.links()) {
     flags.add({"-L" + tree.libraries.native(), "-Xlinker", "-rpath", "-Xlinker", tree.libraries,
                "-Wl,--push-state,--no-as-needed", "-lferry", "-Wl,--pop-state"});

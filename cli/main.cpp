@@ -94,10 +94,13 @@ int dispatch(Command words) {
 
   std::string device;
   bool show = false;
+  bool check = false;
   CLI::App& cc_command = *app.add_subcommand("cc", "Run a compiler with the flags for Ferry");
   cc_command.footer("ferry cc [OPTIONS] COMPILER [ARG]...");
   cc_command.add_option("--device", device, "The default is cuda if this machine has a GPU")
       ->type_name("host|cuda");
+  cc_command.add_flag("--check", check,
+                      "Build a program that reports its mapping bugs, and needs no GPU");
   cc_command.add_flag("--show", show, "Print the command instead of running it");
 
   bool json = false;
@@ -124,7 +127,8 @@ int dispatch(Command words) {
     run(tree, variables, foreign);
   } else if (cc_command.parsed()) {
     if (foreign.empty()) throw Error("which compiler? Use: ferry cc [OPTION]... COMPILER [ARG]...");
-    const Command command = compiler_command(tree, device, foreign);
+    const Command command =
+        compiler_command(tree, device, check ? Checking::on : Checking::off, foreign);
     if (!show) execute(command);
     print(shell_text(command) + "\n");
   } else if (info_command.parsed()) {

@@ -178,11 +178,9 @@ struct Construct {
 class LocalConstruct {
  public:
   explicit LocalConstruct(std::size_t entries) {
-    // A list of one needs no room ahead.
-    if (entries <= 1) return;
     constexpr std::size_t added_by_launches = 4;
     construct_.items.reserve(entries);
-    construct_.arguments.reserve(entries + added_by_launches);
+    if (entries > 1) construct_.arguments.reserve(entries + added_by_launches);
   }
 
   Construct& operator*() { return construct_; }

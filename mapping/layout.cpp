@@ -9,6 +9,11 @@ namespace {
 std::size_t modulus(const Piece& piece) { return std::max<std::size_t>(piece.alignment, 16); }
 std::size_t skew(const Piece& piece) { return piece.host.begin % modulus(piece); }
 
+std::size_t guard_bytes(const Piece& piece) {
+  return align_up(std::clamp<std::size_t>(piece.host.size, 1024, std::size_t{16} << 20U),
+                  block_alignment);
+}
+
 /// Arrays start on a block boundary, for coalesced access. Less is enough for smaller pieces, but
 /// compilers do not always state an alignment, and a type's can be as large as its size.
 std::size_t start_alignment(const Piece& piece) {
@@ -27,7 +32,7 @@ void Layout::sort_into_pack(bool sent) {
     const Piece& piece = pieces_[index];
     if (piece.users == 0 || piece.sent != sent) continue;
     const std::size_t offset = align_up(pack_bytes_, start_alignment(piece)) + skew(piece);
-    const bool fits = piece.host.size <= largest_packed_piece &&
+    const bool fits = spacing_ == Spacing::tight && piece.host.size <= largest_packed_piece &&
                       piece.alignment <= block_alignment &&
                       offset + piece.host.size <= pack_capacity;
     if (fits || piece.is_table) {
@@ -73,11 +78,12 @@ bool Layout::allocate(BlockSource& source, Plan& plan) {
   for (const std::uint32_t index : alone_) {
     Piece& piece = pieces_[index];
     const std::size_t slack = std::max(modulus(piece), block_alignment) - block_alignment;
-    piece.block = take(source, slack + skew(piece) + piece.host.size, plan);
+    const std::size_t guard = spacing_ == Spacing::guarded ? guard_bytes(piece) : 0;
+    piece.block = take(source, (2 * guard) + slack + skew(piece) + piece.host.size, plan);
     if (piece.block == nullptr) continue;
     if (piece.sent) plan.filled.push_back({piece.block->address, piece.block->size});
     piece.device =
-        DeviceAddress{align_up(bits(piece.block->address), modulus(piece)) + skew(piece)};
+        DeviceAddress{align_up(bits(piece.block->address) + guard, modulus(piece)) + skew(piece)};
   }
 
   if (plan.missing.empty()) return true;

@@ -31,8 +31,13 @@ struct Piece {
   DeviceAddress device{};
 };
 
+/// With guards, the program's data has unused memory on both sides, where a stray access harms
+/// nothing and cannot be taken for one to a neighbour.
+enum class Spacing : std::uint8_t { tight, guarded };
+
 class Layout {
  public:
+  explicit Layout(Spacing spacing) : spacing_(spacing) {}
   void clear() { pieces_.clear(); }
   std::uint32_t add(const Piece& piece);
   Piece& operator[](std::uint32_t index) { return pieces_[index]; }
@@ -50,6 +55,7 @@ class Layout {
   void sort_into_pack(bool sent);
   Block* take(BlockSource& source, std::size_t bytes, Plan& plan);
 
+  Spacing spacing_;
   std::vector<Piece> pieces_;
   std::vector<Slot> packed_;
   std::vector<std::uint32_t> alone_;

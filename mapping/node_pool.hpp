@@ -1,8 +1,8 @@
 // Storage for tree nodes that keeps the heap out of the steady state.
 #pragma once
 
-#include <deque>
-#include <utility>
+#include <array>
+#include <memory>
 #include <vector>
 
 namespace ferry {
@@ -11,23 +11,36 @@ namespace ferry {
 template <class Node>
 class NodePool {
  public:
-  Node& make(Node value) {
-    if (spare_.empty()) return nodes_.emplace_back(std::move(value));
+  Node& make(const Node& value) {
+    if (spare_.empty()) add_chunk();
     Node& node = *spare_.back();
     spare_.pop_back();
-    return node = std::move(value);
+    return node = value;
   }
 
   void recycle(Node& node) { spare_.push_back(&node); }
 
-  /// Recycled nodes too, as they were left.
+  /// Often those that were made just before and after it. They may be recycled, or never used.
+  static std::array<Node*, 2> neighbours(Node& node) { return {&node + 1, &node - 1}; }
+
+  /// Recycled nodes too, as they were left, and unused ones.
   template <class Visit>
   void for_each(Visit visit) {
-    for (Node& node : nodes_) visit(node);
+    for (const auto& chunk : chunks_) {
+      for (Node& node : *chunk) visit(node);
+    }
   }
 
  private:
-  std::deque<Node> nodes_;
+  /// The first and the last are there only to be neighbours.
+  using Chunk = std::array<Node, 128>;
+
+  void add_chunk() {
+    Chunk& chunk = *chunks_.emplace_back(std::make_unique<Chunk>());
+    for (std::size_t index = chunk.size() - 2; index > 0; --index) spare_.push_back(&chunk[index]);
+  }
+
+  std::vector<std::unique_ptr<Chunk>> chunks_;
   std::vector<Node*> spare_;
 };
 

@@ -60,6 +60,7 @@ struct Plan {
   struct Record {
     std::vector<DeviceRange> allocated;
     std::vector<DeviceRange> freed;
+    std::vector<DeviceRange> launch_memory;
     std::vector<Transfer> mapped;
     /// Uploads that the device took out of the plan, to send them with later ones.
     std::vector<Transfer> held_back;

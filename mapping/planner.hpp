@@ -27,7 +27,8 @@ class Planner {
  public:
   using Outcome = std::optional<Refusal>;
 
-  explicit Planner(PresentTable& table) : table_(table) {}
+  explicit Planner(PresentTable& table, Spacing spacing = Spacing::tight)
+      : table_(table), layout_(spacing) {}
 
   Outcome enter(Construct& construct, Scope scope, BlockSource& source, Ticket now, Plan& plan);
   Outcome exit(const Construct& construct, Scope scope, Ticket now, Plan& plan);

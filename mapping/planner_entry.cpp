@@ -308,6 +308,7 @@ void Planner::commit_arguments(Construct& construct) {
     const Piece& piece = layout_[source.piece];
     ++piece.block->users;
     plan_->held.push_back(piece.block);
+    if (plan_->keeps_record) plan_->record.launch_memory.push_back({piece.device, piece.host.size});
     argument.value = bits(piece.device + (argument.value - argument.range.begin));
     if (argument.kind == Argument::Kind::private_copy) {
       plan_->uploads.push_back({argument.range, piece.device});

@@ -31,10 +31,17 @@ Mapping* PresentTable::find(HostRange range) {
   if (range.empty()) range.size = 1;
   Mapping*& recent = recent_[range.begin * 0x9e3779b97f4a7c15U >> (64 - recent_bits)];
   if (recent == nullptr || !recent->host.contains(range.begin)) recent = search(range);
+  if (recent != nullptr) last_found_ = recent;
   return recent;
 }
 
 Mapping* PresentTable::search(HostRange range) {
+  // Loops come back to their mappings in the order in which they made them.
+  if (last_found_ != nullptr) {
+    for (Mapping* neighbour : NodePool<Mapping>::neighbours(*last_found_)) {
+      if (neighbour->host.contains(range.begin)) return neighbour;
+    }
+  }
   Mapping* found = by_host_.find([range](const Mapping& mapping) {
     if (range.begin >= mapping.host.end()) return 1;
     return range.begin < mapping.host.begin && !range.contains(mapping.host.begin) ? -1 : 0;

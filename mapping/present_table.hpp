@@ -84,6 +84,7 @@ class PresentTable {
   SplayTree<Mapping, &Mapping::by_host, host_key> by_host_;
   /// What `find` last gave, by a hash of the address. A node that was erased holds no range.
   std::array<Mapping*, 1U << recent_bits> recent_{};
+  Mapping* last_found_ = nullptr;
   /// Few programs ask by device address, so this is kept only from the first time that one does.
   /// OpenMP lets two host ranges be associated with one device address.
   bool keeps_by_device_ = false;

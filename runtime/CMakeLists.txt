@@ -6,6 +6,7 @@ add_library(ferry_core STATIC
   memory/arena.cpp memory/write_buffer.cpp memory/zone.cpp
   device/backend.cpp device/block_search.cpp device/device.cpp device/device_memory.cpp
   device/device_queues.cpp device/device_report.cpp device/device_state.cpp
+  device/direct_operation.cpp
   device/loaded_program.cpp device/operation.cpp device/operation_downloads.cpp
   device/operation_events.cpp device/operation_held_writes.cpp device/operation_uploads.cpp
   device/pending_downloads.cpp device/pipeline.cpp device/platform.cpp device/plugin.cpp
@@ -72,3 +73,5 @@ file(CONFIGURE OUTPUT "${ferry_lib_dir}/${stub_dir}/libomptarget.so"
   CONTENT "/* What the linker finds for Clang's -lomptarget. */\nINPUT(-lferry)\n")
 install(FILES "${ferry_lib_dir}/${stub_dir}/libomptarget.so"
   DESTINATION ${CMAKE_INSTALL_LIBDIR}/${stub_dir})
+
+add_subdirectory(check)

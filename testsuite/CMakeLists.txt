@@ -14,6 +14,7 @@ add_subdirectory(unit)
 add_subdirectory(plugins)
 add_subdirectory(programs)
 add_subdirectory(commands)
+add_subdirectory(check)
 
 set(check_libgomp "${CMAKE_CURRENT_SOURCE_DIR}/libgomp/check")
 set(libgomp_dirs "${PROJECT_SOURCE_DIR}/.deps/libgomp-tests" "${PROJECT_BINARY_DIR}/libgomp")

@@ -59,6 +59,24 @@ std::string text_of(Dwarf_Die& die, unsigned attribute) {
   return value == nullptr ? "" : value;
 }
 
+/// From inlined code to the line that called it.
+bool move_to_call(Dwarf_Die& unit, Dwarf_Die& inlined, SourceLocation& location) {
+  Dwarf_Attribute storage;
+  Dwarf_Word index = 0;
+  Dwarf_Word line = 0;
+  Dwarf_Files* files = nullptr;
+  if (libdw()->formudata(libdw()->attr_integrate(&inlined, DW_AT_call_file, &storage), &index) !=
+          0 ||
+      libdw()->formudata(libdw()->attr_integrate(&inlined, DW_AT_call_line, &storage), &line) !=
+          0 ||
+      libdw()->getsrcfiles(&unit, &files, nullptr) != 0) {
+    return false;
+  }
+  const char* file = libdw()->filesrc(files, index, nullptr, nullptr);
+  if (file != nullptr) location = {file, static_cast<int>(line)};
+  return file != nullptr;
+}
+
 /// Nothing unless the attribute is a single operation there.
 std::optional<Dwarf_Op> place_of(Dwarf_Die& die, unsigned attribute, Dwarf_Addr address) {
   Dwarf_Attribute storage;
@@ -191,17 +209,17 @@ std::optional<SourceLocation> DebugFile::line_at(HostAddress address) {
   if (!unit || file == nullptr || libdw()->lineno(line, &location.line) != 0 || location.line == 0)
     return {};
 
-  // As it was named to the compiler.
   location.file = file;
-  const std::string directory = text_of(*unit, DW_AT_comp_dir) + '/';
-  if (directory.size() > 1 && location.file.starts_with(directory))
-    location.file.erase(0, directory.size());
   for (Dwarf_Die& scope : scopes_at(*unit, address)) {
     const int tag = libdw()->tag(&scope);
     if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine) continue;
     location.function = text_of(scope, DW_AT_name);
-    break;
+    if (!location.is_in_library_header() || !move_to_call(*unit, scope, location)) break;
   }
+  // As it was named to the compiler.
+  const std::string directory = text_of(*unit, DW_AT_comp_dir) + '/';
+  if (directory.size() > 1 && location.file.starts_with(directory))
+    location.file.erase(0, directory.size());
   return location;
 }
 

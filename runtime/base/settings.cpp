@@ -183,6 +183,8 @@ Settings Settings::read(const Environment& environment) {
            "off, summary, launches, operations or mappings");
   variable("FERRY_PROFILE", settings.profile, parse_profile, "on, off or a file");
   variable("FERRY_TRACE", settings.trace, parse_trace, "a file, or off");
+  variable("FERRY_CHECK_REPORT", settings.check_report, parse_trace, "a file, or off");
+  variable("FERRY_CHECK_SUPPRESS", settings.check_suppressions, parse_trace, "a file, or off");
   if (settings.trace && settings.trace == settings.profile) {
     throw Error("the profile and the trace cannot both go to {}", in_quotes(*settings.trace));
   }

@@ -43,6 +43,9 @@ struct Settings {
   /// The file for its JSON; empty for a table on stderr.
   std::optional<std::string> profile;
   std::optional<std::string> trace;
+  /// For a program that was built with --check.
+  std::optional<std::string> check_report;
+  std::optional<std::string> check_suppressions;
   std::uint32_t host_devices = 1;
   std::vector<std::string> plugin_directories;
   std::uint64_t disturb_seed = 0;

@@ -19,8 +19,8 @@ inline Site site_of_return(const void* address) { return Site{host_address(addre
 
 /// Without -g the text says nothing, and the return address at least has a symbol.
 inline Site site_of_text(const char* text, const void* return_address) {
-  const bool says_nothing = text == nullptr || (text[0] == ';' && text[1] == 'u' &&
-                                                std::strncmp(text, ";unknown;", 9) == 0);
+  // Even the shortest text has that many bytes.
+  const bool says_nothing = text == nullptr || std::memcmp(text, ";unknown;", 9) == 0;
   return says_nothing ? site_of_return(return_address) : Site{host_address(text) | site_is_text};
 }
 

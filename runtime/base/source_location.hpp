@@ -19,6 +19,9 @@ struct SourceLocation {
   [[nodiscard]] std::string place() const;
   /// "app.c:41 in step".
   [[nodiscard]] std::string full() const;
+  [[nodiscard]] bool is_in_library_header() const {
+    return file.starts_with("/usr/include/") || file.find("/include/c++/") != std::string::npos;
+  }
 };
 
 SourceLocation locate(Site site);

@@ -1,8 +1,21 @@
 #include "runtime/base/stack_frames.hpp"
 
+#include <pthread.h>
 #include <unwind.h>
 
 namespace ferry {
+
+HostRange own_stack() {
+  thread_local HostRange stack;
+  pthread_attr_t attributes;
+  if (stack.empty() && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    void* begin = nullptr;
+    pthread_attr_getstack(&attributes, &begin, &stack.size);
+    pthread_attr_destroy(&attributes);
+    stack.begin = host_address(begin);
+  }
+  return stack;
+}
 
 std::vector<StackFrame> programs_frames(std::size_t most) {
   struct Walk {

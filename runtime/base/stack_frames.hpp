@@ -26,6 +26,9 @@ struct StackFrame {
   std::array<std::optional<std::uint64_t>, 16> registers{};
 };
 
+/// All the room that it may take.
+HostRange own_stack();
+
 /// The innermost first.
 std::vector<StackFrame> programs_frames(std::size_t most);
 

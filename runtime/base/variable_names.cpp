@@ -43,7 +43,7 @@ VariableNames::VariableNames() {
   std::set<std::shared_ptr<DebugFile>> files;
   for (const StackFrame& frame : programs_frames(most_frames)) {
     const auto file = DebugFile::holding(frame.return_address - 1);
-    if (file == nullptr) continue;
+    if (file == nullptr || file->object().path.find("/libferry") != std::string::npos) continue;
     files.insert(file);
     for (const DebugFile::Variable& variable : file->variables_in(frame)) add(variable);
   }
@@ -63,6 +63,15 @@ VariableNames::VariableNames() {
       add({name, range, first_word});
     }
   }
+}
+
+HostRange VariableNames::storage_at(HostAddress address) const {
+  HostRange largest;
+  for (const auto& [end, variable] : storage_) {
+    if (variable.first.contains(address) && variable.first.size > largest.size)
+      largest = variable.first;
+  }
+  return largest;
 }
 
 std::string VariableNames::name_of(HostRange range, const char* compilers_name) const {

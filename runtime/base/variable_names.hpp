@@ -27,6 +27,9 @@ class VariableNames {
     return named_range(name_of(range, compilers_name), range);
   }
 
+  /// The largest variable that holds the address; empty if none is known.
+  [[nodiscard]] HostRange storage_at(HostAddress address) const;
+
  private:
   /// By their ends.
   std::map<HostAddress, std::pair<HostRange, std::string>> storage_;

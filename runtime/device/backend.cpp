@@ -12,7 +12,7 @@ Backend::Backend(const Plugin& plugin, int ordinal, Observer* observer)
       info_(plugin.devices.at(static_cast<std::size_t>(ordinal))),
       label_(text("{}:{}", plugin.name, ordinal)),
       observer_(observer),
-      detail_(observer != nullptr ? observer->detail() : Observer::Detail::operations) {
+      detail_(observer != nullptr ? observer->detail() : Observer::Detail::totals) {
   check(table().open_device(ordinal, &handle_), "start");
   emit({.kind = Event::Kind::device_opened, .name = info_.name, .bytes = info_.memory_bytes});
 }
@@ -21,7 +21,7 @@ Backend::~Backend() { table().close_device(handle_); }
 
 void Backend::dispatch(Event event) const {
   if (event.site == Site::unknown) event.site = current_site();
-  if (observer_ != nullptr) observer_->observe(label_, event);
+  if (detail_ != Observer::Detail::totals) observer_->observe(label_, event);
   if (call_observer == nullptr) return;
   // It may run a tool's code, which must not find itself inside a run of plugin calls.
   const int depth = std::exchange(Batch::depth, 0);

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string>
 
+#include <atomic>
 #include <functional>
 #include "runtime/base/site.hpp"
 #include "runtime/device/event.hpp"
@@ -77,6 +78,8 @@ class Backend {
   [[noreturn]] void fail(const std::string& action) const;
   /// A kernel's fault shows in some later call. This lists the kernels that may be to blame.
   std::function<std::vector<std::string>()> suspects;
+  /// How often it has been asked for memory.
+  mutable std::atomic<std::uint64_t> allocations{0};
   /// Like `check`, but returns false for the status that is `expected` instead of success.
   [[nodiscard]] bool succeeded(FerryStatus status, FerryStatus expected, const char* action) const {
     if (status == expected) return false;
@@ -85,7 +88,7 @@ class Backend {
   }
 
   [[nodiscard]] bool observed() const {
-    return (has_observers && observer_ != nullptr) || call_observer != nullptr;
+    return (has_observers && detail_ != Observer::Detail::totals) || call_observer != nullptr;
   }
   [[nodiscard]] bool is_timed() const {
     return has_observers && detail_ == Observer::Detail::timing;
@@ -96,8 +99,14 @@ class Backend {
   void emit(const Event& event) const {
     if (observed()) dispatch(event);
   }
+  /// For the kinds that come only with calls.
+  void emit_detail(const Event& event) const {
+    if (reports_calls()) dispatch(event);
+  }
   /// For an event that is not the doing of this thread's call.
-  void tell_observer(const Event& event) const { observer_->observe(label_, event); }
+  void tell_observer(const Event& event) const {
+    if (observer_ != nullptr) observer_->observe(label_, event);
+  }
 
  private:
   void dispatch(Event event) const;

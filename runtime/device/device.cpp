@@ -2,6 +2,7 @@
 #include "runtime/device/device.hpp"
 
 #include "runtime/base/error.hpp"
+#include "runtime/device/direct_operation.hpp"
 #include "runtime/device/operation.hpp"
 
 namespace ferry {
@@ -21,17 +22,29 @@ Device::~Device() {
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
     // A device that has failed runs nothing any more, which is all that matters here.
   }
+  report_totals();
+}
+
+void Device::report_totals() {
+  Lock lock(state_.mutex);
+  Totals totals = state_.totals;
+  lock.unlock();
+  totals.allocations = backend_.allocations.load();
+  backend_.tell_observer({.kind = Event::Kind::totals, .totals = &totals});
 }
 
 void Device::enter(Construct& construct, QueueChoice queue) {
+  if (enter_directly(state_, construct, queue)) return;
   perform(state_, queue, [&](Operation& operation) { operation.enter(construct); });
 }
 
 void Device::exit(const Construct& construct, QueueChoice queue) {
+  if (exit_directly(state_, construct, queue)) return;
   perform(state_, queue, [&](Operation& operation) { operation.exit(construct); });
 }
 
 void Device::update(const Construct& construct, QueueChoice queue) {
+  if (update_directly(state_, construct, queue)) return;
   perform(state_, queue, [&](Operation& operation) { operation.update(construct); });
 }
 

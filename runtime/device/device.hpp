@@ -78,6 +78,8 @@ class Device {
   void finish();
   /// Waits for every queue, also those of other threads' blocking calls.
   void drain();
+  /// Tells the observer of all that the device has done since it was opened.
+  void report_totals();
 
   // Look-ups and the user's own device memory: device_memory.cpp.
   /// Nothing unless all of the range is present.

@@ -74,7 +74,10 @@ std::optional<DeviceAddress> Device::allocate(std::size_t bytes) {
   Block* block = allocate_block(lock, bytes);
   if (block == nullptr) return {};
   user_allocations_.emplace(block->address, UserAllocation{block, bytes});
-  return block->address;
+  const DeviceAddress address = block->address;
+  lock.unlock();
+  backend_.emit_detail({.kind = Event::Kind::user_allocated, .bytes = bytes, .device = address});
+  return address;
 }
 
 std::size_t Device::free(DeviceAddress address) {
@@ -92,7 +95,10 @@ std::size_t Device::free(DeviceAddress address) {
                 bits(address), backend_.label());
   }
   state_.timeline.release(*found->second.block);
-  return user_allocations_.extract(found).mapped().bytes;
+  const std::size_t bytes = user_allocations_.extract(found).mapped().bytes;
+  lock.unlock();
+  backend_.emit_detail({.kind = Event::Kind::user_freed, .bytes = bytes, .device = address});
+  return bytes;
 }
 
 std::optional<DeviceRange> Device::allocation_at(DeviceAddress address) const {
@@ -156,6 +162,11 @@ Device::Objection Device::associate(HostRange range, DeviceAddress address, Alia
   Mapping& mapping = state_.table.insert(range, Owner::user);
   mapping.site = current_site();
   state_.table.place(mapping, address);
+  lock.unlock();
+  backend_.emit_detail({.kind = Event::Kind::associated,
+                        .bytes = range.size,
+                        .host = range.begin,
+                        .device = address});
   return {};
 }
 
@@ -171,7 +182,13 @@ Device::Objection Device::disassociate(HostAddress begin) {
     return text("{}, was not mapped to device memory of the program's own",
                 describe_and_unlock(*mapping, lock));
   }
+  const Event event{.kind = Event::Kind::disassociated,
+                    .bytes = mapping->host.size,
+                    .host = begin,
+                    .device = mapping->device};
   state_.table.erase(*mapping);
+  lock.unlock();
+  backend_.emit_detail(event);
   return {};
 }
 

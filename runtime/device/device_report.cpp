@@ -63,7 +63,7 @@ std::vector<std::string> Device::describe_statistics() {
   const Lock lock = lock_within_a_second(state_.mutex);
   if (!lock) return {locked_out};
   const Arena& arena = state_.memory.arena();
-  const auto [launches, to_device, to_host] = state_.totals;
+  const auto [launches, to_device, to_host, allocations] = state_.totals;
   return {text("pool: {} in use, {} at the peak, {} waiting for queued work, {} reserved in {} "
                "slabs; {} for staging",
                size_text(arena.zone().used_bytes() - arena.deferred_bytes()),

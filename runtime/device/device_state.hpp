@@ -9,6 +9,7 @@
 #include "mapping/present_table.hpp"
 #include "runtime/base/settings.hpp"
 #include "runtime/device/backend.hpp"
+#include "runtime/device/checker.hpp"
 #include "runtime/device/pipeline.hpp"
 #include "runtime/device/pool.hpp"
 #include "runtime/device/stopwatch.hpp"
@@ -34,9 +35,10 @@ struct DeviceState {
   const bool always_block;
   const bool tunes;
   const Rules rules;
+  std::atomic<bool> has_adopted_variables{false};
   std::mutex mutex;
   PresentTable table;
-  Planner planner{table};
+  Planner planner{table, checker != nullptr ? Spacing::guarded : Spacing::tight};
   Pool memory;
   Pool staging;
   /// Writes of calls that have returned, which nothing could have looked for yet.
@@ -48,12 +50,8 @@ struct DeviceState {
   Ticket pipeline_user;
   Tuner tuner;
   Stopwatch stopwatch;
-  /// Since the device was opened.
-  struct Totals {
-    std::uint64_t launches = 0;
-    std::uint64_t bytes_to_device = 0;
-    std::uint64_t bytes_to_host = 0;
-  } totals;
+  Totals totals;
+  Plan direct_plan;
   /// Last, so that the queues have finished before their memory goes.
   Timeline timeline;
 };

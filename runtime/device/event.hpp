@@ -6,12 +6,23 @@
 #include <string_view>
 
 #include <chrono>
+#include <optional>
 #include "mapping/address.hpp"
 
 namespace ferry {
 
+/// Since a device was opened.
+struct Totals {
+  std::uint64_t launches = 0;
+  std::uint64_t bytes_to_device = 0;
+  std::uint64_t bytes_to_host = 0;
+  std::uint64_t allocations = 0;
+};
+
 struct Event {
   enum class Kind : std::uint8_t {
+    /// As the device is shut down, and as the program exits. Every observer gets these.
+    totals,
     device_opened,
     /// The pool obtained memory from the plugin, or gave some back.
     memory_obtained,
@@ -32,6 +43,20 @@ struct Event {
     /// The program has been given a device address.
     exposed,
 
+    // These come only if the observer wants calls.
+    /// The program's own device memory, and the mappings that it makes to that.
+    user_allocated,
+    user_freed,
+    associated,
+    disassociated,
+    /// A global is present while its program is loaded. `contents` has the device's first value.
+    declared,
+    undeclared,
+    /// Memory for this launch alone.
+    launch_memory,
+    /// The host, or else the queue `number`, has waited for the queue `awaited`, or else for all.
+    waited,
+
     // These three come only if the observer wants timing.
     /// The host's bytes are about to be uploaded, or have been downloaded. They may be read now.
     host_read,
@@ -45,7 +70,8 @@ struct Event {
     /// What a compute construct does before its launch, and after.
     entry,
     exit,
-    /// The program's data; not argument blocks or pointers.
+    /// The program's data; not argument blocks or pointers. A copy within the device has its source
+    /// in `host`.
     upload,
     download,
     device_copy,
@@ -73,6 +99,12 @@ struct Event {
   Kind work = Kind::launch;
   std::string_view queue{};
 
+  /// The queue that a `call` goes to, unless it blocks. See also `waited`.
+  std::optional<int> number{};
+  std::optional<int> awaited{};
+  const void* contents = nullptr;
+  const Totals* totals = nullptr;
+
   [[nodiscard]] Event end() const {
     Event event = *this;
     event.is_end = true;
@@ -91,7 +123,7 @@ class Observer {
   /// `device` reads like "cuda:0".
   virtual void observe(std::string_view device, const Event& event) = 0;
   /// Each includes those before it. Timing costs a few calls to the device for each operation.
-  enum class Detail : std::uint8_t { operations, calls, timing };
+  enum class Detail : std::uint8_t { totals, operations, calls, timing };
   [[nodiscard]] virtual Detail detail() const { return Detail::operations; }
   /// The program is exiting, and its queued work is done. This does not come after a fatal error.
   virtual void finish() {}

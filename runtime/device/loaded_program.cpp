@@ -16,6 +16,8 @@ LoadedProgram::~LoadedProgram() {
     for (Block* block : blocks_) state.timeline.release(*block);
   }
   const Backend& backend = device_.backend();
+  for (const HostAddress begin : present_)
+    backend.emit_detail({.kind = Event::Kind::undeclared, .host = begin});
   for (const HostAddress begin : adopted_) {
     backend.table().drop_variable(backend.handle(), to_pointer(begin));
   }
@@ -62,13 +64,19 @@ void LoadedProgram::set_global(const std::string& name, HostRange value) {
   }
 }
 
-void LoadedProgram::make_present(HostRange variable, DeviceAddress address) {
+void LoadedProgram::make_present(HostRange variable, DeviceAddress address, const void* contents) {
   DeviceState& state = device_.state_;
-  const std::lock_guard lock(state.mutex);
+  Lock lock(state.mutex);
   // Templates and inline variables are listed by every object file that uses them.
   if (variable.empty() || state.table.find(variable) != nullptr) return;
   state.table.place(state.table.insert(variable, Owner::image), address);
   present_.push_back(variable.begin);
+  lock.unlock();
+  device_.backend().emit_detail({.kind = Event::Kind::declared,
+                                 .bytes = variable.size,
+                                 .host = variable.begin,
+                                 .device = address,
+                                 .contents = contents != nullptr ? contents : to_pointer(address)});
 }
 
 void LoadedProgram::add_linked_global(const LinkedGlobal& global) {
@@ -85,6 +93,7 @@ void LoadedProgram::adopt_variable(HostRange variable) {
   backend.check(
       backend.table().adopt_variable(backend.handle(), to_pointer(variable.begin), variable.size),
       "hold a global variable");
+  device_.state_.has_adopted_variables.store(true);
   adopted_.push_back(variable.begin);
 }
 

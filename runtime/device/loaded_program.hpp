@@ -34,8 +34,9 @@ class LoadedProgram {
   /// Writes to a global if the image has it, but no more than fits.
   void set_global(const std::string& name, HostRange value);
 
-  /// The variable is present for as long as the program is loaded.
-  void make_present(HostRange variable, DeviceAddress address);
+  /// The variable is present for as long as the program is loaded. On a device that runs host code,
+  /// `contents` says where its value can be read, if not at the address.
+  void make_present(HostRange variable, DeviceAddress address, const void* contents = nullptr);
   void add_linked_global(const LinkedGlobal& global);
   /// For host code: gives the variable a device value of its own, at its host address.
   void adopt_variable(HostRange variable);

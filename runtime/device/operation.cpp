@@ -160,6 +160,7 @@ void Operation::launch_kernel(const Construct& construct, const Launch& launch) 
     }
     if (tuned != nullptr) state_.tuner.end(lock_, *tuned, queue_.handle, now_);
   });
+
   announce([&] { return event().end(); });
 }
 
@@ -188,7 +189,10 @@ void Operation::copy(DeviceAddress to, DeviceRange from) {
   queue_has_work_ = true;
   timed(Event::Kind::device_copy, [&] {
     const Unlocked unlocked(lock_);
-    const Event event{.kind = Event::Kind::device_copy, .bytes = from.size, .device = to};
+    const Event event{.kind = Event::Kind::device_copy,
+                      .bytes = from.size,
+                      .host = bits(from.begin),
+                      .device = to};
     backend_.emit(event);
     backend_.check(backend_.table().copy(queue_.handle, bits(to), bits(from.begin), from.size),
                    "copy within the device");

@@ -141,7 +141,7 @@ class Operation {
 
 template <class Step>
 void perform(DeviceState& state, QueueChoice queue, Step step) {
-  const Stopwatch::Call call(state.stopwatch);
+  const Stopwatch::Call call(state.stopwatch, queue);
   Operation operation(state, queue);
   step(operation);
   operation.finish();

@@ -33,6 +33,10 @@ void Operation::report_before_copies() {
     announce_now({.kind = Event::Kind::allocated, .bytes = bytes, .device = address});
   }
   report(Event::Kind::mapped, plan_.record.mapped);
+  for (const auto [address, bytes] : plan_.record.launch_memory) {
+    if (backend_.reports_calls())
+      announce_now({.kind = Event::Kind::launch_memory, .bytes = bytes, .device = address});
+  }
   for (const HostAddress slot : plan_.record.not_attached)
     announce_now({.kind = Event::Kind::not_attached, .host = slot});
   if (backend_.is_timed()) {

@@ -39,6 +39,7 @@ bool Pipeline::prepare(std::size_t bytes) {
     return false;
   }
   memory_ = memory;
+  ++backend_.allocations;
   backend_.emit({.kind = Event::Kind::staging_obtained, .bytes = memory_bytes_});
   auto* next = static_cast<std::byte*>(memory);
   for (Lane& lane : lanes_) {

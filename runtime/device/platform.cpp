@@ -67,7 +67,10 @@ void Platform::finish_program(const Program& program) {
 void Platform::finish() {
   if (selected_.load() != nullptr) {
     for (const std::atomic<Device*>& slot : devices_) {
-      if (Device* device = slot.load()) device->finish();
+      Device* device = slot.load();
+      if (device == nullptr) continue;
+      device->finish();
+      device->report_totals();
     }
   }
   if (observer_ != nullptr) observer_->finish();

@@ -86,6 +86,7 @@ std::optional<DeviceAddress> Pool::obtain(std::size_t bytes) const {
       staging ? backend_.table().allocate_staging(backend_.handle(), bytes, &memory)
               : backend_.table().allocate(backend_.handle(), bytes, &address);
   if (!backend_.succeeded(status, FERRY_OUT_OF_MEMORY, "allocate memory")) return {};
+  ++backend_.allocations;
   const DeviceAddress result = staging ? device_address(memory) : DeviceAddress{address};
   backend_.emit({.kind = staging ? Event::Kind::staging_obtained : Event::Kind::memory_obtained,
                  .bytes = bytes,

@@ -40,6 +40,9 @@ struct QueueChoice {
   static constexpr QueueChoice numbered(int number) { return {Kind::numbered, number}; }
   static constexpr QueueChoice task(int number) { return {Kind::task, number}; }
   [[nodiscard]] constexpr bool blocks() const { return kind < Kind::numbered; }
+  [[nodiscard]] constexpr std::optional<int> own_number() const {
+    return blocks() ? std::nullopt : std::optional(number);
+  }
 };
 
 struct Queue {

@@ -7,8 +7,10 @@ namespace ferry {
 
 using Clock = std::chrono::steady_clock;
 
-void Stopwatch::Call::begin() {
-  stopwatch_->backend_.emit({.kind = Event::Kind::call, .name = InEntryPoint::current_name()});
+void Stopwatch::Call::begin(QueueChoice queue) {
+  stopwatch_->backend_.emit({.kind = Event::Kind::call,
+                             .name = InEntryPoint::current_name(),
+                             .number = queue.own_number()});
   start_ = Clock::now();
 }
 

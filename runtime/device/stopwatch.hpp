@@ -23,9 +23,9 @@ class Stopwatch {
   /// Tells the observers of a call's start and end, and then of the work that has finished.
   class Call {
    public:
-    explicit Call(Stopwatch& stopwatch)
+    explicit Call(Stopwatch& stopwatch, QueueChoice queue = {})
         : stopwatch_(stopwatch.backend_.reports_calls() ? &stopwatch : nullptr) {
-      if (stopwatch_ != nullptr) begin();
+      if (stopwatch_ != nullptr) begin(queue);
     }
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
@@ -34,7 +34,7 @@ class Stopwatch {
     }
 
    private:
-    void begin();
+    void begin(QueueChoice queue);
     void end() noexcept;
 
     Stopwatch* stopwatch_;

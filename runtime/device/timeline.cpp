@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "runtime/base/text.hpp"
+#include "runtime/device/checker.hpp"
 
 namespace ferry {
 namespace {
 
 FerryQueueKind kind_for(QueueChoice choice) {
-  if (choice.blocks()) return FERRY_QUEUE_BLOCKING;
+  // The checker must see each piece of work end before the next begins.
+  if (choice.blocks() || checker != nullptr) return FERRY_QUEUE_BLOCKING;
   return choice.kind == QueueChoice::Kind::task ? FERRY_QUEUE_BACKGROUND : FERRY_QUEUE_ASYNCHRONOUS;
 }
 }  // namespace

@@ -54,6 +54,8 @@ class Timeline {
   [[nodiscard]] bool is_alone(const Queue& queue) const {
     return busy_.size() == (queue.busy() ? 1U : 0U);
   }
+  /// Likewise for all, and the program's own code has no queue to add work to.
+  [[nodiscard]] bool is_idle() const { return busy_.empty() && shared_.empty(); }
   /// The end of what a numbered queue has been given; sequence 0 if it was never used.
   [[nodiscard]] Ticket tail(int number) const;
   /// Likewise for each busy queue.

@@ -70,9 +70,13 @@ class Log final : public Observer {
  public:
   explicit Log(LogLevel level) : level_(level) {}
 
+  [[nodiscard]] Detail detail() const override {
+    return level_ == LogLevel::summary ? Detail::totals : Detail::operations;
+  }
+
   void observe(std::string_view device, const Event& event) override {
     if (event.is_end) return;
-    count(device, event);
+    if (event.kind == Event::Kind::totals) return count(device, *event.totals);
     if (level_ < level_of(event.kind)) return;
     if (const std::string line = describe(event); !line.empty()) {
       print_line(
@@ -85,27 +89,20 @@ class Log final : public Observer {
     for (const auto& [device, totals] : totals_) {
       print_line(
           text("{}{}: {} launches, {} bytes to the device, {} bytes to the host, {} allocations",
-               rank_prefix(), device, totals.launches, totals.uploaded, totals.downloaded,
+               rank_prefix(), device, totals.launches, totals.bytes_to_device, totals.bytes_to_host,
                totals.allocations));
     }
   }
 
  private:
-  struct Totals {
-    std::uint64_t launches = 0;
-    std::uint64_t uploaded = 0;
-    std::uint64_t downloaded = 0;
-    std::uint64_t allocations = 0;
-  };
-
-  void count(std::string_view device, const Event& event) {
-    using enum Event::Kind;
+  /// A device may have been shut down and opened again.
+  void count(std::string_view device, const Totals& more) {
     const std::lock_guard lock(mutex_);
     Totals& totals = totals_[std::string(device)];
-    if (event.kind == launch) ++totals.launches;
-    if (event.kind == upload) totals.uploaded += event.bytes;
-    if (event.kind == download) totals.downloaded += event.bytes;
-    if (event.kind == memory_obtained || event.kind == staging_obtained) ++totals.allocations;
+    totals.launches += more.launches;
+    totals.bytes_to_device += more.bytes_to_device;
+    totals.bytes_to_host += more.bytes_to_host;
+    totals.allocations += more.allocations;
   }
 
   LogLevel level_;

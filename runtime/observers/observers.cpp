@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "runtime/device/checker.hpp"
 #include "runtime/observers/log.hpp"
 #include "runtime/observers/nvtx.hpp"
 #include "runtime/observers/output_file.hpp"
@@ -11,6 +12,15 @@
 
 namespace ferry {
 namespace {
+
+class CheckerLink final : public Observer {
+ public:
+  void observe(std::string_view device, const Event& event) override {
+    checker->observe(device, event);
+  }
+  [[nodiscard]] Detail detail() const override { return checker->detail(); }
+  void close() override { checker->close(); }
+};
 
 class Observers final : public Observer {
  public:
@@ -32,6 +42,7 @@ std::unique_ptr<Observer> make_observers(const Settings& settings) {
   auto all = std::make_unique<Observers>();
   all->list.push_back(make_log(settings.log));
   all->list.push_back(make_nvtx());
+  if (checker != nullptr) all->list.push_back(std::make_unique<CheckerLink>());
   if (settings.profile) all->list.push_back(make_profile(*settings.profile));
   if (settings.trace) all->list.push_back(make_trace(*settings.trace));
   std::erase(all->list, nullptr);

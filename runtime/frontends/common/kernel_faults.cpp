@@ -9,8 +9,6 @@
 #include "runtime/base/error.hpp"
 #include "runtime/base/stack_frames.hpp"
 #include "runtime/frontends/common/runtime.hpp"
-#include "runtime/frontends/openacc/context.hpp"
-#include "runtime/frontends/openmp/context.hpp"
 
 namespace ferry {
 namespace {
@@ -44,7 +42,7 @@ void handle(int signal, siginfo_t* info, void* context) {
   const struct sigaction& earlier = earlier_handlers.at(static_cast<std::size_t>(signal));
   const bool has_handler = earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN;
   const bool was_sent = info->si_code <= 0;
-  if (!was_sent && (acc::is_in_region() || omp::is_in_region())) {
+  if (!was_sent && is_in_kernel()) {
     // Other threads of the kernel usually run into the same fault.
     static std::once_flag reported;
     std::call_once(reported, report, signal, *info, *static_cast<const ucontext_t*>(context));

@@ -7,8 +7,12 @@
 #include <cstdlib>
 
 #include "runtime/base/error.hpp"
+#include "runtime/device/checker.hpp"
 #include "runtime/frontends/common/kernel_faults.hpp"
 #include "runtime/frontends/gcc/host_program.hpp"
+#include "runtime/frontends/gcc/origin.hpp"
+#include "runtime/frontends/openacc/context.hpp"
+#include "runtime/frontends/openmp/context.hpp"
 #include "runtime/observers/observers.hpp"
 
 namespace ferry {
@@ -25,8 +29,30 @@ std::filesystem::path plugin_directory() {
   return std::filesystem::weakly_canonical(self.dli_fname, ignored).parent_path() / "ferry";
 }
 
+void connect_checker(Settings& settings) {
+  const auto connect = reinterpret_cast<decltype(&ferry_connect_checker)>(
+      dlsym(RTLD_DEFAULT, "ferry_connect_checker"));
+  if (connect == nullptr) return;
+  static constexpr Checker::Questions questions{is_in_kernel, omp::shares_memory,
+                                                gcc::may_be_unlisted_global};
+  checker = connect(checker_version, &questions);
+  if (checker == nullptr)
+    throw Error(
+        "the program was built with --check by another version of Ferry; run it without `ferry "
+        "run`");
+  if (settings.device && settings.device->plugin != "host") {
+    throw Error(
+        "a program that was built with --check runs on the host device, but FERRY_DEVICE asks for "
+        "{}",
+        in_quotes(settings.device->plugin));
+  }
+  if (!settings.device) settings.device = DeviceRequest{"host"};
+  settings.blocking = true;
+}
+
 [[gnu::cold]] Platform* make_platform() {
   Settings settings = Settings::read();
+  connect_checker(settings);
   if (!settings.device) gcc::register_host_programs(registry());
   auto observer = make_observers(settings);
   auto* made =
@@ -39,7 +65,7 @@ std::filesystem::path plugin_directory() {
 [[gnu::destructor]] void at_unloading() { close_observers(); }
 
 /// Called once a device is open, so that the handler runs before the driver's own.
-bool prepare_for_the_end() {
+[[gnu::cold]] bool prepare_for_the_end() {
   if (platform().info(0).runs_host_code != 0) report_kernel_faults();
 
   return std::atexit([] {
@@ -69,11 +95,14 @@ Platform& platform() {
 }
 
 Device& device(int number) {
-  if (platform().info(number).runs_host_code != 0) gcc::register_host_programs(registry());
+  static const bool runs_host_code = platform().info(0).runs_host_code != 0;
+  if (runs_host_code) gcc::register_host_programs(registry());
   Device& result = platform().device(number);
   [[maybe_unused]] static const bool prepared = prepare_for_the_end();
   return result;
 }
+
+bool is_in_kernel() { return acc::is_in_region() || omp::is_in_region(); }
 
 void close_observers() {
   if (owner.load() == getpid()) platform().close();

@@ -13,6 +13,9 @@ Platform& platform();
 Device& device(int number);
 inline bool follows_libgomp() { return platform().settings().rules == Rules::libgomp; }
 
+/// Whether this thread runs a kernel on a device that runs host code.
+bool is_in_kernel();
+
 /// For a process that is about to end: the profile and the trace are written.
 void close_observers();
 

@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <vector>
 #include "mapping/address.hpp"
+#include "runtime/device/checker.hpp"
 
 namespace ferry::gcc {
 
@@ -38,6 +40,14 @@ void for_each_dependence(void** depend, Visit visit) {
     visit(index < plain ? Dependence{host_address(entries[index]), index < writers}
                         : Dependence{object[0], object[1] != kind_in});
   }
+}
+
+inline std::vector<Checker::Dependence> dependences_for_checker(void** depend) {
+  std::vector<Checker::Dependence> list;
+  for_each_dependence(depend, [&](Dependence dependence) {
+    list.push_back({dependence.address, dependence.writes});
+  });
+  return list;
 }
 
 }  // namespace ferry::gcc

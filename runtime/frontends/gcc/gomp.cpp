@@ -6,6 +6,7 @@
 #include "runtime/base/error.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/gcc/data_directives.hpp"
+#include "runtime/frontends/gcc/dependences.hpp"
 #include "runtime/frontends/gcc/host_tasks.hpp"
 #include "runtime/frontends/gcc/owned_map_list.hpp"
 #include "runtime/frontends/gcc/target_region.hpp"
@@ -68,6 +69,12 @@ void schedule(const Request& request, const MapList& maps, unsigned flags, void*
     gcc::wait_for_tasks(depend);
     return request.perform(maps, QueueChoice::blocking());
   }
+  if (checker != nullptr) {
+    gcc::wait_for_host_tasks(depend);
+    checker->begin_target_task(gcc::dependences_for_checker(depend));
+    request.perform(maps, QueueChoice::blocking());
+    return checker->end_target_task();
+  }
   if (request.device != nullptr && gcc::clear_way_for(depend)) {
     const gcc::TargetTask task(*request.device, depend);
     request.perform(maps, task.queue());
@@ -110,7 +117,7 @@ void GOMP_target_ext(int number, void (*function)(void*), std::size_t count, voi
     Device* device = device_for(number);
     if (device == nullptr) {
       static auto* const on_host = omp::host_function<decltype(GOMP_target_ext)>("GOMP_target_ext");
-      if ((flags & flag_nowait) != 0) gcc::note_host_task(depend);
+      if ((flags & flag_nowait) != 0 || checker != nullptr) gcc::note_host_task(depend);
       return on_host(use_host, function, count, addresses, sizes, kinds, flags, depend, arguments);
     }
     schedule({entry, Directive::compute, device, function, gcc::read_target_arguments(arguments)},

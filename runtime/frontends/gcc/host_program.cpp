@@ -71,7 +71,7 @@ class HostProgram final : public Program {
           constant ? target.allocate(variable.size) : DeviceAddress{variable.begin};
       const std::vector<std::byte> value = initial.of(variable);
       device.upload(address, HostRange::of(value.data(), value.size()), QueueChoice::blocking());
-      target.make_present(variable, address);
+      target.make_present(variable, address, value.data());
     }
   }
 

@@ -75,6 +75,11 @@ void run_as_task(Function* function, void* data, std::size_t bytes, bool deferra
 }
 
 void wait_for_tasks(void** depend) {
+  if (depend != nullptr && checker != nullptr) checker->wait_for(dependences_for_checker(depend));
+  wait_for_host_tasks(depend);
+}
+
+void wait_for_host_tasks(void** depend) {
   if (depend == nullptr) return;
   static auto* const wait = task_function<void(void**)>("GOMP_taskwait_depend");
   wait(depend);
@@ -103,6 +108,7 @@ bool runs_tasks_at_once() {
 }
 
 void note_host_task(void** depend) {
+  if (checker != nullptr) checker->wait_for(dependences_for_checker(depend));
   for_each_dependence(depend, [](Dependence dependence) {
     (dependence.address == 0 ? all_memory_named : named_by_host_task[dependence.slot(slot_bits)])
         .store(true, std::memory_order_relaxed);

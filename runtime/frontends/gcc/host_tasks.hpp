@@ -12,6 +12,8 @@ void run_as_task(void (*function)(void*), void* data, std::size_t bytes, bool de
 
 /// Returns once the earlier tasks that these dependences name are done. `depend` may be null.
 void wait_for_tasks(void** depend);
+/// Likewise, but to the checker the program has not waited.
+void wait_for_host_tasks(void** depend);
 
 /// Outside every parallel region, libgomp would run each task at once.
 void let_tasks_be_deferred();

@@ -1,25 +1,12 @@
 #include "runtime/frontends/gcc/owned_map_list.hpp"
 
-#include <pthread.h>
-
 #include <cstring>
 
+#include "runtime/base/stack_frames.hpp"
 #include "runtime/frontends/gcc/dependences.hpp"
 
 namespace ferry::gcc {
 namespace {
-
-HostRange own_stack() {
-  thread_local HostRange stack;
-  pthread_attr_t attributes;
-  if (stack.empty() && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    void* begin = nullptr;
-    pthread_attr_getstack(&attributes, &begin, &stack.size);
-    pthread_attr_destroy(&attributes);
-    stack.begin = host_address(begin);
-  }
-  return stack;
-}
 
 /// gfortran maps its copies of an array's bounds, where the user's scalars are firstprivate. One
 /// that `defaultmap` maps instead may get its value from a task that the construct depends on.

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/device/checker.hpp"
 #include "runtime/frontends/openmp/host_runtime.hpp"
 
 namespace ferry::clang {
@@ -55,6 +56,7 @@ void run_on_helper_thread(Work work, int count, void* objects) {
 
 void wait_for_tasks(void* location, int thread, int count, void* dependences) {
   if (count <= 0) return;
+  if (checker != nullptr) checker->wait_for_children();
   static auto* const wait =
       omp::host_function<void(void*, int, int, void*, int, void*)>("__kmpc_omp_wait_deps");
   wait(location, thread, count, dependences, 0, nullptr);

@@ -8,34 +8,13 @@
 #include <string_view>
 
 #include "runtime/base/error.hpp"
+#include "runtime/base/fortran_descriptor.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 
 namespace {
 
-struct Dimension {
-  /// In elements.
-  std::int64_t stride;
-  std::int64_t lower;
-  std::int64_t upper;
-};
-
-/// gfortran's array descriptor, which one Dimension for each rank follows.
-struct Descriptor {
-  void* data;
-  std::int64_t offset;
-  std::size_t element_bytes;
-  std::int32_t version;
-  std::int8_t rank;
-  std::int8_t type;
-  std::int16_t attribute;
-  /// The distance that a stride of one stands for.
-  std::int64_t span;
-
-  [[nodiscard]] std::span<const Dimension> dimensions() const {
-    return {reinterpret_cast<const Dimension*>(this + 1), static_cast<std::size_t>(rank)};
-  }
-};
+using fortran::Descriptor;
 
 std::size_t size_of(const Descriptor& array) {
   if (array.data == nullptr) return 0;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/base/error.hpp"
+#include "runtime/device/checker.hpp"
 #include "runtime/frontends/gcc/host_tasks.hpp"
 #include "runtime/frontends/llvm/helper_task.hpp"
 #include "runtime/frontends/openmp/context.hpp"
@@ -36,6 +37,7 @@ void run_on_libgomp(Work work, int count, void* objects) {
 
 void run_as_task(const EntryPoint& name, int count, void* objects, Work work) {
   fatal_on_error(name, [&] {
+    if (count > 0 && checker != nullptr) checker->wait_for_children();
     static const bool has_libomp = dlsym(RTLD_DEFAULT, "__kmpc_omp_task_with_deps") != nullptr;
     static const bool has_libgomp = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD) != nullptr;
     if (!has_libomp) return run_on_libgomp(std::move(work), count, objects);

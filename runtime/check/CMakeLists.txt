@@ -1,0 +1,40 @@
+# The library that `ferry cc --check` links in place of the thread sanitizer's.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(_dl_find_object dlfcn.h ferry_has_find_object)
+if(NOT ferry_has_find_object)
+  message(NOTICE "Ferry: --check needs glibc 2.35 or later, so the checker is left out.")
+  return()
+endif()
+
+add_library(ferry_check_core STATIC suppressions.cpp work_order.cpp)
+target_link_libraries(ferry_check_core PUBLIC ferry_core)
+
+add_library(ferry_check SHARED
+  access.cpp access_hooks.cpp atomic_hooks.cpp code.cpp findings.cpp heap.cpp library_hooks.cpp
+  lifetimes.cpp listener.cpp queued_access.cpp shadow.cpp stray_access.cpp task_hooks.cpp tasks.cpp
+  wording.cpp)
+add_library(Ferry::check ALIAS ferry_check)
+target_link_libraries(ferry_check PRIVATE ferry_check_core INTERFACE ferry)
+target_compile_options(ferry_check PRIVATE -mcx16)
+ferry_optimize_across_files(ferry_check)
+ferry_export_only(ferry_check "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+set_target_properties(ferry_check PROPERTIES OUTPUT_NAME ferry-check EXPORT_NAME check SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY "${ferry_lib_dir}")
+install(TARGETS ferry_check EXPORT Ferry)
+
+# The flags for checked code, in files that `ferry cc` and the CMake target both hand to the compiler.
+set(flag_dir ferry/check)
+file(GLOB flag_files CONFIGURE_DEPENDS flags/*)
+foreach(file IN LISTS flag_files)
+  cmake_path(GET file FILENAME name)
+  configure_file("${file}" "${ferry_lib_dir}/${flag_dir}/${name}" COPYONLY)
+endforeach()
+install(FILES ${flag_files} DESTINATION ${CMAKE_INSTALL_LIBDIR}/${flag_dir})
+
+set(flags "$<BUILD_INTERFACE:${ferry_lib_dir}>$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}>/${flag_dir}")
+set(is_clang "$<OR:$<COMPILE_LANG_AND_ID:C,Clang>,$<COMPILE_LANG_AND_ID:CXX,Clang>>")
+set(is_gcc "$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>>")
+target_compile_options(ferry_check INTERFACE
+  "@${flags}/compile" "$<${is_clang}:@${flags}/clang>" "$<${is_gcc}:@${flags}/gcc>"
+  "$<$<NOT:${is_clang}>:-specs=${flags}/gcc.specs>")
+target_link_options(ferry_check INTERFACE "@${flags}/link")

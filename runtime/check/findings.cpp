@@ -1,0 +1,157 @@
+#include "runtime/check/findings.hpp"
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "runtime/base/error.hpp"
+#include "runtime/base/job.hpp"
+#include "runtime/base/json_text.hpp"
+#include "runtime/base/settings.hpp"
+#include "runtime/base/stack_frames.hpp"
+#include "runtime/check/suppressions.hpp"
+#include "runtime/check/thread.hpp"
+#include "runtime/check/wording.hpp"
+#include "runtime/observers/output_file.hpp"
+
+namespace ferry::check {
+namespace {
+
+/// Guarded by the records' mutex.
+struct Findings {
+  Suppressions suppressions;
+  std::optional<OutputFile> file;
+  std::atomic<Language> language{Language::openacc};
+  std::set<std::pair<Bug, Site>> seen_sites;
+  /// A compiler may make several accesses of one line.
+  std::set<std::pair<Bug, std::string>> seen_lines;
+  std::vector<Finding> waiting;
+  std::size_t written = 0;
+  std::size_t bugs = 0;
+  std::size_t suppressed = 0;
+
+  /// The file is whole after each finding, since a program with a bug may well crash.
+  void write(const std::string& entry, bool last) {
+    if (file) file->write(entry, text("\n],\"suppressed\":{:<10}}}\n", suppressed), last);
+  }
+};
+
+Findings& findings() {
+  static auto* const instance = new Findings;
+  return *instance;
+}
+
+std::pair<Bug, Site>& recent_slot(Site site) {
+  static constinit thread_local std::array<std::pair<Bug, Site>, 61> recent{};
+  return recent[static_cast<std::uintptr_t>(site) % recent.size()];
+}
+
+Suppressions read_suppressions(const std::string& name) {
+  std::ifstream file(name);
+  const int error = std::filesystem::is_directory(name) ? EISDIR : file ? 0 : errno;
+  if (error != 0)
+    throw Error("cannot read the suppressions in {}: {}", in_quotes(name), std::strerror(error));
+  std::ostringstream contents;
+  contents << file.rdbuf();
+  return {contents.view(), name};
+}
+
+Json json_of(const Worded& words) {
+  const auto place = [](const SourceLocation& location) {
+    return location.line == 0 && location.address.empty() ? Json() : Json(location.place());
+  };
+  return {{"kind", bug_names.at(static_cast<std::size_t>(words.bug))},
+          {"is_note", words.bug == Bug::left_mapped},
+          {"location", words.location.place()},
+          {"file", words.location.file},
+          {"line", words.location.line},
+          {"function", words.location.function},
+          {"variable", words.variable},
+          {"mapped_at", place(words.mapped_at)},
+          {"other", place(words.other)},
+          {"kernel", place(words.kernel)},
+          {"message", words.message},
+          {"mend", words.mend}};
+}
+
+void publish(const Finding& finding) {
+  Findings& all = findings();
+  const Worded words = put_into_words(finding, all.language.load());
+  if (!all.seen_lines.emplace(words.bug, words.location.place()).second) return;
+  if (all.suppressions.covers(bug_names.at(static_cast<std::size_t>(words.bug)), words.location,
+                              words.variable)) {
+    ++all.suppressed;
+    return;
+  }
+  if (words.bug != Bug::left_mapped) ++all.bugs;
+  print_lines(words.lines());
+  all.write((all.written++ == 0 ? "\n" : ",\n") + json_text(json_of(words)), false);
+}
+
+}  // namespace
+
+void start_findings() {
+  fatal_on_error({"--check", Site::unknown}, [] {
+    const Settings settings = Settings::read();
+    if (settings.check_suppressions)
+      findings().suppressions = read_suppressions(*settings.check_suppressions);
+    if (settings.check_report) findings().file.emplace(*settings.check_report, "checker's report");
+    const auto rank = world_rank();
+    findings().write(
+        text(R"({{"format":1,"rank":{},"findings":[)", rank ? std::to_string(*rank) : "null"),
+        false);
+  });
+}
+
+bool has_seen(Bug bug, Site site) { return recent_slot(site) == std::pair(bug, site); }
+
+bool is_new(Bug bug, Site site) {
+  if (has_seen(bug, site)) return false;
+  const std::lock_guard lock(records().mutex);
+  const bool is_first = findings().seen_sites.emplace(bug, site).second;
+  // A header's code serves many lines of the program's. Only deallocations are few enough to tell
+  // apart.
+  if (bug == Bug::freed_while_mapped) return true;
+  recent_slot(site) = {bug, site};
+  return is_first;
+}
+
+void report(Finding finding) {
+  const int error = errno;
+  constexpr std::size_t most_callers = 24;
+  for (const StackFrame& frame : programs_frames(most_callers))
+    finding.callers.push_back(Site{frame.return_address});
+  finding.in_kernel = thread.in_kernel;
+  if (thread.in_kernel) {
+    finding.kernel = records().kernel_site;
+    findings().waiting.push_back(std::move(finding));
+  } else {
+    publish(finding);
+  }
+  errno = error;
+}
+
+void flush_findings() {
+  const std::lock_guard lock(records().mutex);
+  for (const Finding& finding : std::exchange(findings().waiting, {})) publish(finding);
+}
+
+bool finish_findings() {
+  flush_findings();
+  const std::lock_guard lock(records().mutex);
+  Findings& all = findings();
+  all.write("", true);
+  if (all.bugs == 0) return false;
+  print_line(text("check: {}{} finding{}{}", rank_prefix(), all.bugs, all.bugs == 1 ? "" : "s",
+                  all.suppressed == 0 ? "" : text(", and {} suppressed", all.suppressed)));
+  return true;
+}
+
+void note_language(std::string_view directive) {
+  if (directive.find("acc") != std::string_view::npos) findings().language.store(Language::openacc);
+  if (directive.find("omp") < directive.find("acc")) findings().language.store(Language::openmp);
+}
+
+}  // namespace ferry::check

@@ -1,0 +1,227 @@
+#include "runtime/check/listener.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "runtime/base/error.hpp"
+#include "runtime/base/stack_frames.hpp"
+#include "runtime/check/findings.hpp"
+#include "runtime/check/heap.hpp"
+#include "runtime/check/lifetimes.hpp"
+#include "runtime/check/tasks.hpp"
+#include "runtime/check/thread.hpp"
+
+namespace ferry::check {
+namespace {
+
+constexpr int status_with_findings = 66;
+
+/// One directive's or routine's use of a device.
+struct Call {
+  /// The queued work that it is, or 0; and the thread's own before it.
+  WorkId work;
+  WorkId threads_work;
+  /// The program's frames lie above this, and a kernel's below.
+  HostAddress frame;
+  bool is_compute = false;
+  std::vector<HostRange> launch_memory{};
+};
+
+class Listener final : public Checker {
+ public:
+  [[nodiscard]] Detail detail() const override { return Detail::calls; }
+
+  void observe(std::string_view label, const Event& event) override {
+    // A kernel's own calls to the runtime are not followed.
+    if (thread.in_kernel && !(event.kind == Event::Kind::launch && thread.is_launching)) return;
+    const InChecker own;
+    if (event.kind == Event::Kind::call && !event.is_end) turn_.lock();
+    {
+      const std::lock_guard lock(records().mutex);
+      ++records().generation;
+      const auto found = records().devices.try_emplace(std::string(label)).first;
+      handle(found->first, found->second, event);
+    }
+    if (event.kind == Event::Kind::call && event.is_end) turn_.unlock();
+  }
+
+  /// The process may be about to crash.
+  void close() override {
+    const InChecker own;
+    flush_findings();
+  }
+
+  void begin_target_task(Dependences dependences) override {
+    check::begin_target_task(dependences);
+  }
+  void end_target_task() override { check::end_target_task(); }
+  void wait_for(Dependences dependences) override { check::wait_for(dependences); }
+  void wait_for_children() override { check::wait_for_children(); }
+
+ private:
+  void handle(const std::string& label, DeviceRecords& device, const Event& event) {
+    using enum Event::Kind;
+    const HostRange memory{bits(event.device), event.bytes};
+    switch (event.kind) {
+      case call:
+        return event.is_end ? end_call() : begin_call(label, event);
+      case entry:
+        calls_.back().is_compute = true;
+        return;
+      case launch:
+        return event.is_end ? end_kernel() : begin_kernel(device, event);
+      case waited:
+        return records().order.wait(label, event.number, event.awaited);
+      case mapped:
+      case associated:
+      case declared:
+        return on_mapped(device, event);
+      case unmapped:
+      case disassociated:
+      case undeclared:
+        return on_unmapped(device, event.host);
+      case attached:
+        return on_attached(device, event.host);
+      case upload:
+        return event.is_end
+                   ? void()
+                   : on_upload(device, event, calls_.back().work, calls_.back().is_compute);
+      case download:
+        return event.is_end ? void() : on_download(device, event, calls_.back().work);
+      case device_copy:
+        return event.is_end ? void() : on_device_copy(event, calls_.back().work);
+      case launch_memory:
+        calls_.back().launch_memory.push_back(memory);
+        return on_device_memory(memory, flag::device);
+      case user_allocated:
+        device.user_memory.put(memory, event.site);
+        return on_device_memory(memory, flag::device | flag::unwritten);
+      case user_freed:
+        device.user_memory.erase(memory);
+        return clear_flags(memory);
+      case memory_obtained:
+        return records().slabs.put(memory, label);
+      case memory_returned:
+        return return_slab(label, device, memory);
+      default:
+        return;
+    }
+  }
+
+  void begin_call(const std::string& label, const Event& event) {
+    note_language(event.name);
+    WorkOrder& order = records().order;
+    const WorkId work =
+        event.number ? order.add_to_queue(label, *event.number, event.site) : thread.work;
+    if (WorkOrder::Work* task = order.find(work)) task->site = event.site;
+    calls_.push_back({work, thread.work, host_address(&event)});
+  }
+
+  void end_call() {
+    for (const HostRange memory : calls_.back().launch_memory) clear_flags(memory);
+    calls_.pop_back();
+  }
+
+  void begin_kernel(DeviceRecords& device, const Event& event) {
+    Records& all = records();
+    const Call& call = calls_.back();
+    all.kernels_device = &device;
+    all.kernel_site = event.site;
+    all.launchers_stack = own_stack().contains(call.frame)
+                              ? HostRange::between(call.frame, own_stack().end())
+                              : HostRange{};
+    all.kernels_work.store(call.work);
+    all.kernel_is_running.store(true);
+    thread.enter_kernel(call.work, call.frame);
+    thread.is_launching = true;
+  }
+
+  /// This thread's frames may hold the names that the kernel's findings need.
+  void end_kernel() {
+    records().kernel_is_running.store(false);
+    thread.leave_kernel();
+    thread.is_launching = false;
+    thread.work = calls_.back().threads_work;
+    flush_findings();
+  }
+
+  /// Only a device that is shut down returns memory that is in use.
+  static void return_slab(const std::string& label, DeviceRecords& device, HostRange slab) {
+    while (const auto* entry = records().by_twin.find(slab)) {
+      const Mapped mapping = entry->second;
+      records().order.wait(label, {}, {});
+      on_unmapped(device, mapping.host.begin);
+      records().by_twin.erase(mapping.twin_range());
+    }
+    device.user_memory.erase(slab);
+    records().slabs.erase(slab);
+    clear_flags(slab);
+  }
+
+  /// One call at a time, so that any thread that runs a kernel knows which. It comes before the
+  /// records'.
+  std::recursive_mutex turn_;
+  std::vector<Call> calls_;
+};
+
+pid_t process = 0;
+
+/// After every destructor, so that no output is lost.
+void finish(int /*status*/, void* /*data*/) {
+  if (getpid() != process) return;
+  const InChecker own;
+  thread.leave_kernel();
+  const std::lock_guard lock(records().mutex);
+  for (const auto& [label, device] : records().devices) {
+    for (const auto& [end, entry] : device.by_host) {
+      const Mapped& mapping = entry.second;
+      if (mapping.kind != Mapped::Kind::ordinary || !is_new(Bug::left_mapped, mapping.site))
+        continue;
+      report({.bug = Bug::left_mapped,
+              .site = mapping.site,
+              .data = mapping.host,
+              .mapping = mapping});
+    }
+  }
+  if (!finish_findings()) return;
+  static_cast<void>(std::fflush(nullptr));
+  std::_Exit(status_with_findings);
+}
+
+/// Exit handlers run in reverse, and one that a library registers here comes before the program's
+/// start.
+[[gnu::constructor]] void at_loading() {
+  start();
+  const InChecker own;
+  process = getpid();
+  start_findings();
+  on_exit(finish, nullptr);
+}
+
+}  // namespace
+
+Records& records() {
+  static auto* const instance = new Records;
+  return *instance;
+}
+
+void start() {
+  if (chunks != nullptr) return;
+  const InChecker own;
+  start_shadow();
+  records();
+  start_heap();
+}
+
+}  // namespace ferry::check
+
+ferry::Checker* ferry_connect_checker(const char* version,
+                                      const ferry::Checker::Questions* questions) {
+  if (std::strcmp(version, ferry::checker_version) != 0) return nullptr;
+  ferry::check::start();
+  const ferry::check::InChecker own;
+  ferry::check::records().questions = *questions;
+  return new ferry::check::Listener;
+}

@@ -1,0 +1,18 @@
+// Accesses to memory that is not their side's.
+#pragma once
+
+#include <optional>
+
+#include "mapping/address.hpp"
+
+namespace ferry::check {
+
+/// A kernel's access to what is not all device memory. That is right for constants, the stacks and
+/// the heap of kernels, and the OpenMP runtime's data. For a global that GCC's code names by its
+/// host address, it returns where the shadow of the device's value is.
+std::optional<HostAddress> check_kernels_access(HostRange range, const char* verb, Site site);
+
+/// The host's access to device memory.
+void check_hosts_access(HostRange range, const char* verb, Site site);
+
+}  // namespace ferry::check

@@ -1,0 +1,29 @@
+// The findings that a user does not want. docs/checking.md has the file's format.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/base/source_location.hpp"
+
+namespace ferry::check {
+
+class Suppressions {
+ public:
+  Suppressions() = default;
+  /// Throws an Error that names the file's line if one cannot be understood.
+  Suppressions(std::string_view contents, const std::string& file);
+
+  [[nodiscard]] bool covers(std::string_view kind, const SourceLocation& location,
+                            const std::string& variable) const;
+
+ private:
+  struct Rule {
+    std::string kind;
+    std::string pattern;
+  };
+  std::vector<Rule> rules_;
+};
+
+}  // namespace ferry::check

@@ -1,0 +1,129 @@
+// libgomp's and libomp's calls that make or wait for tasks. GCC's target tasks come through the
+// runtime.
+#include <vector>
+
+#include "runtime/check/next_function.hpp"
+#include "runtime/check/tasks.hpp"
+#include "runtime/check/thread.hpp"
+#include "runtime/frontends/gcc/dependences.hpp"
+
+using namespace ferry;  // NOLINT(google-build-using-namespace): the hooks are global.
+
+namespace {
+
+struct LibompDependence {
+  HostAddress address;
+  std::size_t bytes;
+  std::uint8_t kinds;
+};
+
+/// The start of libomp's record.
+struct Task {
+  void* shared;
+  int (*run)(int thread, Task* task);
+};
+
+constinit thread_local Task* target_task = nullptr;
+
+std::vector<Checker::Dependence> decode(int count, const LibompDependence* list) {
+  constexpr std::uint8_t reads = 1;
+  constexpr std::uint8_t all_memory = 0x80;
+  std::vector<Checker::Dependence> result;
+  for (const LibompDependence& one : std::span(list, static_cast<std::size_t>(count))) {
+    const bool is_all = (one.kinds & all_memory) != 0 || one.address == ~HostAddress{0};
+    result.push_back({is_all ? 0 : one.address, one.kinds != reads});
+  }
+  return result;
+}
+
+void wait_for_host_tasks(void* location, int thread, int count, LibompDependence* list) {
+  if (count > 0)
+    FERRY_NEXT(__kmpc_omp_wait_deps, void(void*, int, int, void*, int, void*))(
+        location, thread, count, list, 0, nullptr);
+}
+
+/// libomp would leave it to a helper thread, and the host's next access would usually come first.
+int run_target_task(void* location, int thread, int count, LibompDependence* list) {
+  Task* task = std::exchange(target_task, nullptr);
+  // libomp changes the list.
+  const std::vector dependences = decode(count, list);
+  wait_for_host_tasks(location, thread, count, list);
+  FERRY_NEXT(__kmpc_omp_task_begin_if0, void(void*, int, Task*))(location, thread, task);
+  check::begin_target_task(dependences);
+  task->run(thread, task);
+  check::end_target_task();
+  FERRY_NEXT(__kmpc_omp_task_complete_if0, void(void*, int, Task*))(location, thread, task);
+  return 0;
+}
+
+}  // namespace
+
+// None has more than six words as parameters, and what is not there is not read. The checker's part
+// comes first, so that it has happened when another thread leaves the same barrier.
+#define FERRY_HOOK(name, action)                               \
+  long name(long a, long b, long c, long d, long e, long f) {  \
+    check::action();                                           \
+    return FERRY_NEXT(name, decltype(name))(a, b, c, d, e, f); \
+  }
+
+extern "C" {
+
+FERRY_HOOK(GOMP_taskwait, wait_for_children)
+FERRY_HOOK(GOMP_barrier, wait_for_children)
+FERRY_HOOK(GOMP_barrier_cancel, wait_for_children)
+FERRY_HOOK(GOMP_loop_end, wait_for_children)
+FERRY_HOOK(GOMP_loop_end_cancel, wait_for_children)
+FERRY_HOOK(GOMP_sections_end, wait_for_children)
+FERRY_HOOK(GOMP_sections_end_cancel, wait_for_children)
+FERRY_HOOK(GOMP_single_copy_start, wait_for_children)
+FERRY_HOOK(GOMP_single_copy_end, wait_for_children)
+FERRY_HOOK(GOMP_taskgroup_start, begin_task_group)
+FERRY_HOOK(GOMP_taskgroup_end, end_task_group)
+FERRY_HOOK(__kmpc_omp_taskwait, wait_for_children)
+FERRY_HOOK(__kmpc_barrier, wait_for_children)
+FERRY_HOOK(__kmpc_cancel_barrier, wait_for_children)
+FERRY_HOOK(__kmpc_copyprivate, wait_for_children)
+FERRY_HOOK(__kmpc_end_serialized_parallel, wait_for_children)
+FERRY_HOOK(__kmpc_taskgroup, begin_task_group)
+FERRY_HOOK(__kmpc_end_taskgroup, end_task_group)
+
+void GOMP_taskwait_depend(void** depend) {
+  check::wait_for(gcc::dependences_for_checker(depend));
+  FERRY_NEXT(GOMP_taskwait_depend, void(void**))(depend);
+}
+
+Task* __kmpc_omp_target_task_alloc(void* location, int thread, int flags, std::size_t bytes,
+                                   std::size_t shared_bytes, void* run, std::int64_t /*device*/) {
+  constexpr int tied = 1;
+  return target_task = FERRY_NEXT(__kmpc_omp_task_alloc,
+                                  Task * (void*, int, int, std::size_t, std::size_t, void*))(
+             location, thread, flags | tied, bytes, shared_bytes, run);
+}
+
+int __kmpc_omp_task(void* location, int thread, Task* task) {
+  if (task == target_task) return run_target_task(location, thread, 0, nullptr);
+  return FERRY_NEXT(__kmpc_omp_task, int(void*, int, Task*))(location, thread, task);
+}
+
+int __kmpc_omp_task_with_deps(void* location, int thread, Task* task, int count,
+                              LibompDependence* list, int other_count, void* others) {
+  if (task == target_task) return run_target_task(location, thread, count, list);
+  check::wait_for(decode(count, list));
+  return FERRY_NEXT(__kmpc_omp_task_with_deps, decltype(__kmpc_omp_task_with_deps))(
+      location, thread, task, count, list, other_count, others);
+}
+
+void __kmpc_omp_wait_deps(void* location, int thread, int count, LibompDependence* list,
+                          int /*other_count*/, void* /*others*/) {
+  check::wait_for(decode(count, list));
+  wait_for_host_tasks(location, thread, count, list);
+}
+
+void __kmpc_omp_taskwait_deps_51(void* location, int thread, int count, LibompDependence* list,
+                                 int other_count, void* others, int nowait) {
+  check::wait_for(decode(count, list));
+  FERRY_NEXT(__kmpc_omp_taskwait_deps_51, decltype(__kmpc_omp_taskwait_deps_51))(
+      location, thread, count, list, other_count, others, nowait);
+}
+
+}  // extern "C"

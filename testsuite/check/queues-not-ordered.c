@@ -1,0 +1,21 @@
+/* A kernel reads what another, on a queue of its own, is writing. */
+#include "bugs.h"
+
+int main(int argc, char** argv) {
+  const int fixed = argc > 1;
+  double *rho = ones(), total = 0;
+  ENTER(rho [0:n])
+  /* named */
+  LOOP(PRESENT(rho [0:n]) QUEUED(rho[0]))
+  for (int i = 0; i < n; i++) rho[i] = 2;
+  if (fixed) {
+    WAIT
+  }
+  LOOP(PRESENT(rho [0:n]) BOTH(total) reduction(+ : total) QUEUED_APART)
+  /* reported: missing-wait */
+  for (int i = 0; i < n; i++) total += rho[i];
+  WAIT
+  DELETE(rho [0:n])
+  free(rho);
+  return total != 2 * n;
+}

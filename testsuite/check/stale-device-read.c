@@ -1,0 +1,20 @@
+/* A kernel reads data that the host changed after mapping it. */
+#include "bugs.h"
+
+int main(int argc, char** argv) {
+  const int fixed = argc > 1;
+  double *rho = ones(), total = 0;
+  /* named */
+  ENTER(rho [0:n])
+  /* named */
+  for (int i = 0; i < n; i++) rho[i] = 2;
+  if (fixed) {
+    PUSH(rho [0:n])
+  }
+  LOOP(PRESENT(rho [0:n]) reduction(+ : total))
+  /* reported: stale-device-read */
+  for (int i = 0; i < n; i++) total += rho[i];
+  DELETE(rho [0:n])
+  free(rho);
+  return total != 2 * n;
+}
