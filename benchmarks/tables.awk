@@ -48,8 +48,20 @@ function print_costs(   b, w, without, with) {
     }
 }
 
+function print_check(   b, side, line) {
+  print "\n| Build | Unchecked, µs | Checked, µs | Ratio | Unchecked, MiB | Checked, MiB | Ratio |\n|---|--:|--:|--:|--:|--:|--:|"
+  for (b = 1; b <= build_count; b++) {
+    line = "| " title(builds[b]) " |"
+    for (side = 1; side <= 2; side++)
+      line = line sprintf(" %.0f | %.0f | %.1f |", median(builds[b], "stock", workloads[side]),
+        median(builds[b], "ferry", workloads[side]), 1 / ratio(builds[b], workloads[side]))
+    print line
+  }
+}
+
 END {
   if (ENVIRON["PART"] == "calls") print_calls()
+  else if (ENVIRON["PART"] == "check") print_check()
   else if (ENVIRON["PART"] == "observers") print_costs()
   else for (place = 1; place <= build_count; place++) print_times(builds[place])
 }

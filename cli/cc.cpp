@@ -68,17 +68,21 @@ class FlagList {
   }
 
   void add(std::initializer_list<std::string> flags) { added_.insert(added_.end(), flags); }
+  /// This one wins over the user's.
+  void insist(std::string flag) { last_.push_back(std::move(flag)); }
 
   /// Ours come first: the user's flags then win, and Ferry precedes libgomp on the link line.
   [[nodiscard]] Command command() const {
     Command result = given_;
     result.insert(result.begin() + 1, added_.begin(), added_.end());
+    result.insert(result.end(), last_.begin(), last_.end());
     return result;
   }
 
  private:
   const Command& given_;
   Command added_;
+  Command last_;
 };
 
 void add_gcc_flags(FlagList& flags, Family family, const Target& target) {
@@ -107,15 +111,17 @@ void add_check_flags(FlagList& flags, Family family, const InstallTree& tree) {
   const std::filesystem::path files = tree.plugins() / "check";
   if (std::error_code ignored; !exists(files, ignored))
     throw Error("this build of Ferry has no checker, which needs glibc 2.35 or later");
-  for (const char* other :
-       {"-fsanitize=address", "-fsanitize=thread", "-fsanitize=memory", "-flto"}) {
+  for (const char* other : {"-fsanitize=address", "-fsanitize=thread", "-fsanitize=memory"}) {
     if (flags.user_gave_prefix(other)) throw Error("--check cannot go with {}", other);
   }
   const auto read = [&](const char* name) { return "@" + (files / name).native(); };
-  flags.add({read("compile")});
+  flags.insist(read("compile"));
   if (family != Family::gfortran) flags.add({read(family == Family::clang ? "clang" : "gcc")});
   // Given as a flag, -fsanitize would make GCC link its own runtime.
   if (family != Family::clang) flags.add({"-specs=" + (files / "gcc.specs").native()});
+  // GCC 12 cannot take a `kernels` region apart if it has debug statements.
+  if (flags.user_gave({"--param=openacc-kernels=decompose", "openacc-kernels=decompose"}))
+    flags.add({"-fno-var-tracking-assignments"});
   if (flags.links()) flags.add({read("link")});
 }
 

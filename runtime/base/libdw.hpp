@@ -4,18 +4,12 @@
 
 #include <elfutils/libdw.h>
 
-#define FERRY_LIBDW_FUNCTIONS(X)                                                               \
-  X(begin)                                                                                     \
-  X(end)                                                                                       \
-  X(get_units)                                                                                 \
-  X(haspc)                                                                                     \
-  X(getsrc_die)                                                                                \
-  X(linesrc)                                                                                   \
-  X(lineno)                                                                                    \
-  X(getscopes)                                                                                 \
-  X(getscopes_die) X(tag) X(formudata) X(getsrcfiles) X(filesrc) X(diename) X(attr_integrate)  \
-      X(formstring) X(formref_die) X(child) X(siblingof) X(getlocation_addr) X(aggregate_size) \
-          X(peel_type)
+// clang-format off
+#define FERRY_LIBDW_FUNCTIONS(X)                                                                  \
+  X(begin) X(end) X(get_units) X(haspc) X(getsrc_die) X(linesrc) X(lineno) X(getsrcfiles)         \
+  X(filesrc) X(tag) X(child) X(siblingof) X(attr_integrate) X(formstring) X(formudata)            \
+  X(formref_die) X(getlocation_addr) X(aggregate_size) X(peel_type)
+// clang-format on
 
 namespace ferry {
 

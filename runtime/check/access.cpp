@@ -23,24 +23,30 @@ struct Access {
   }
 };
 
-/// The mapping whose device side holds the shadow address; null for other device memory.
-const Mapped* mapping_of_twin(HostAddress shadow) {
+/// The mapping that a side's shadow address belongs to, without the mutex if this thread has asked
+/// before. Null for other memory, and for host memory that several devices may have.
+const Mapped* recent_mapping(HostAddress shadow) {
   struct Recent {
     std::uint64_t generation = 0;
     std::array<Mapped, 8> mappings{};
     std::size_t next = 0;
   };
   static constinit thread_local Recent recent;
-  if (const std::uint64_t generation = records().generation.load(); recent.generation != generation)
+  Records& all = records();
+  if (const std::uint64_t generation = all.generation.load(); recent.generation != generation)
     recent = {generation};
   for (const Mapped& mapping : recent.mappings) {
-    if (mapping.twin_range().contains(shadow)) return &mapping;
+    if (mapping.twin_range().contains(shadow) ||
+        (!thread.in_kernel && mapping.host.contains(shadow)))
+      return &mapping;
   }
-  const std::lock_guard lock(records().mutex);
-  const auto* entry = records().by_twin.find({shadow, 1});
-  return entry == nullptr
-             ? nullptr
-             : &(recent.mappings[recent.next++ % recent.mappings.size()] = entry->second);
+  const std::lock_guard lock(all.mutex);
+  const auto* entry = all.by_twin.find({shadow, 1});
+  const Mapped* found = entry != nullptr          ? &entry->second
+                        : all.devices.size() == 1 ? all.find_mapping({shadow, 1})
+                                                  : nullptr;
+  return found == nullptr ? nullptr
+                          : &(recent.mappings[recent.next++ % recent.mappings.size()] = *found);
 }
 
 /// Calls `visit(mapping, part)` for each device's mappings that overlap the host range.
@@ -91,15 +97,21 @@ void make_stale(const Access& access, std::size_t first, std::size_t count, Host
 void note_write(const Access& access, Flags found) {
   constexpr Flags settled = flag::shared | flag::stale | flag::unwritten;
   if ((found & settled) != 0 && (found & flag::device) != 0) {
-    if (const Mapped* mapping = mapping_of_twin(access.shadow)) {
+    if (const Mapped* mapping = recent_mapping(access.shadow)) {
       make_stale(access, 0, std::min(access.data.size, mapping->twin_range().end() - access.shadow),
                  mapping->host.begin + (access.shadow - mapping->twin));
     }
   } else if ((found & settled) != 0 && (found & flag::mapped) != 0) {
-    for_each_mapping(access.data, [&](const Mapped& mapping, HostRange part) {
+    const auto make_twin_stale = [&](const Mapped& mapping, HostRange part) {
       make_stale(access, part.begin - access.data.begin, part.size,
                  mapping.twin + (part.begin - mapping.host.begin));
-    });
+    };
+    const Mapped* only = recent_mapping(access.shadow);
+    if (only != nullptr && only->host.contains(access.data)) {
+      make_twin_stale(*only, access.data);
+    } else {
+      for_each_mapping(access.data, make_twin_stale);
+    }
   }
   const Cell cell(access.shadow);
   if ((found & settled) != 0) {
@@ -232,10 +244,7 @@ bool is_device_memory(HostRange range) {
 /// Returns where the range's shadow is; nothing if a kernel's access has none.
 std::optional<HostAddress> examine_range(HostRange range, Kind kind, HostAddress code,
                                          bool is_copy) {
-  if (thread.in_checker) return {};
-  const bool in_own_frames = range.begin >= host_address(__builtin_frame_address(0)) &&
-                             range.begin < thread.kernel_stack_top;
-  if (thread.in_kernel && in_own_frames) return {};
+  if (thread.in_checker || thread.is_in_kernels_frames(range.begin)) return {};
   const InChecker own;
   Access access{range, range.begin, kind, Site{code}};
   if (thread.in_kernel && !is_device_memory(range)) {

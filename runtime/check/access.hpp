@@ -18,24 +18,26 @@ enum class Kind : std::uint8_t {
 /// `code` is the address after the hook's call.
 void examine(HostRange range, Kind kind, HostAddress code);
 
-/// For up to 8 bytes.
+/// For up to 8 bytes. At the very end of a chunk it takes other bytes for flags, which at worst
+/// hides that one access.
 template <class Word, bool writes>
 [[gnu::always_inline]] inline void on_access(const void* pointer, const void* code) {
   const HostAddress address = host_address(pointer);
+  const std::size_t index = address % Chunk::bytes;
   Chunk* chunk = find_chunk(address);
-  if (chunk == nullptr) {
-    if (!thread.in_kernel) return;
-  } else if (const std::size_t index = address % Chunk::bytes;
-             index + sizeof(Word) <= Chunk::bytes) {
+  if (chunk != nullptr) [[likely]] {
     Word flags = 0;
-    std::memcpy(&flags, &chunk->flags[index], sizeof flags);
+    std::memcpy(&flags, reinterpret_cast<const std::byte*>(chunk) + index, sizeof flags);
     if (static_cast<Word>((flags & (writes ? thread.write_mask : thread.read_mask)) ^
-                          thread.expected) == 0) {
+                          thread.expected) == 0) [[likely]] {
       if (writes && flags != 0)
         chunk->writers[index / 8] = static_cast<std::uint32_t>(host_address(code));
       return;
     }
+  } else if (!thread.in_kernel) {
+    return;
   }
+  if (thread.is_in_kernels_frames(address)) return;
   examine({address, sizeof(Word)}, writes ? Kind::write : Kind::read, host_address(code));
 }
 

@@ -1,4 +1,5 @@
-// The calls that -fsanitize=thread makes the compilers emit.
+// The calls that -fsanitize=thread makes the compilers emit. Clang 19's leaves the elements of
+// local arrays out, so its accesses come from -fsanitize-coverage instead.
 #include <cstring>
 
 #include "runtime/base/stack_frames.hpp"
@@ -20,41 +21,33 @@ namespace {
   const check::Records& all = check::records();
   if (!all.kernel_is_running.load() || !all.questions.is_in_kernel()) return;
   const check::InChecker own;
-  thread.enter_kernel(all.kernels_work.load(), own_stack().end());
+  thread.enter_kernel(all.kernels_work.load(), own_stack(), all.launchers_frames);
 }
 
 }  // namespace
 
 #define FERRY_CALLER __builtin_return_address(0)
-#define FERRY_ACCESS_HOOKS(prefix, bytes, Word)           \
-  void prefix##read##bytes(const void* address) {         \
-    check::on_access<Word, false>(address, FERRY_CALLER); \
-  }                                                       \
-  void prefix##write##bytes(const void* address) {        \
-    check::on_access<Word, true>(address, FERRY_CALLER);  \
-  }
+#define FERRY_ACCESS_HOOKS(on_read, on_write, Word)                                           \
+  void on_read(const void* address) { check::on_access<Word, false>(address, FERRY_CALLER); } \
+  void on_write(const void* address) { check::on_access<Word, true>(address, FERRY_CALLER); }
+// As one, since half of a `long double` or of a struct may be padding.
+#define FERRY_WIDE_ACCESS_HOOKS(on_read, on_write)                                              \
+  void on_read(const void* address) { check::on_range(address, 16, Kind::read, FERRY_CALLER); } \
+  void on_write(const void* address) { check::on_range(address, 16, Kind::write, FERRY_CALLER); }
 
 extern "C" {
 
-FERRY_ACCESS_HOOKS(__tsan_, 1, std::uint8_t)
-FERRY_ACCESS_HOOKS(__tsan_, 2, std::uint16_t)
-FERRY_ACCESS_HOOKS(__tsan_, 4, std::uint32_t)
-FERRY_ACCESS_HOOKS(__tsan_, 8, std::uint64_t)
-FERRY_ACCESS_HOOKS(__tsan_unaligned_, 2, std::uint16_t)
-FERRY_ACCESS_HOOKS(__tsan_unaligned_, 4, std::uint32_t)
-FERRY_ACCESS_HOOKS(__tsan_unaligned_, 8, std::uint64_t)
+FERRY_ACCESS_HOOKS(__tsan_read1, __tsan_write1, std::uint8_t)
+FERRY_ACCESS_HOOKS(__tsan_read2, __tsan_write2, std::uint16_t)
+FERRY_ACCESS_HOOKS(__tsan_read4, __tsan_write4, std::uint32_t)
+FERRY_ACCESS_HOOKS(__tsan_read8, __tsan_write8, std::uint64_t)
+FERRY_WIDE_ACCESS_HOOKS(__tsan_read16, __tsan_write16)
+FERRY_ACCESS_HOOKS(__sanitizer_cov_load1, __sanitizer_cov_store1, std::uint8_t)
+FERRY_ACCESS_HOOKS(__sanitizer_cov_load2, __sanitizer_cov_store2, std::uint16_t)
+FERRY_ACCESS_HOOKS(__sanitizer_cov_load4, __sanitizer_cov_store4, std::uint32_t)
+FERRY_ACCESS_HOOKS(__sanitizer_cov_load8, __sanitizer_cov_store8, std::uint64_t)
+FERRY_WIDE_ACCESS_HOOKS(__sanitizer_cov_load16, __sanitizer_cov_store16)
 
-/// As one, since half of a `long double` or of a struct may be padding.
-void __tsan_read16(const void* address) { check::on_range(address, 16, Kind::read, FERRY_CALLER); }
-void __tsan_write16(const void* address) {
-  check::on_range(address, 16, Kind::write, FERRY_CALLER);
-}
-void __tsan_unaligned_read16(const void* address) {
-  check::on_range(address, 16, Kind::read, FERRY_CALLER);
-}
-void __tsan_unaligned_write16(const void* address) {
-  check::on_range(address, 16, Kind::write, FERRY_CALLER);
-}
 void __tsan_read_range(const void* address, std::size_t bytes) {
   check::on_range(address, bytes, Kind::read, FERRY_CALLER);
 }

@@ -132,9 +132,13 @@ class Listener final : public Checker {
     all.launchers_stack = own_stack().contains(call.frame)
                               ? HostRange::between(call.frame, own_stack().end())
                               : HostRange{};
+    // A program with stacks of its own, for coroutines, may be on one now.
+    constexpr std::size_t usual_frames = std::size_t{64} << 10U;
+    all.launchers_frames = HostRange::between(
+        all.launchers_stack.empty() ? call.frame - usual_frames : own_stack().begin, call.frame);
     all.kernels_work.store(call.work);
     all.kernel_is_running.store(true);
-    thread.enter_kernel(call.work, call.frame);
+    thread.enter_kernel(call.work, all.launchers_frames, {});
     thread.is_launching = true;
   }
 

@@ -85,7 +85,9 @@ struct Records {
   Site kernel_site = Site::unknown;
   /// The stack of the thread that launched it, above the launch.
   HostRange launchers_stack;
-  /// These are read without the mutex.
+  /// The rest is read without the mutex. First the stack below the launch, which
+  /// `kernel_is_running` publishes.
+  HostRange launchers_frames;
   std::atomic<bool> kernel_is_running{false};
   std::atomic<WorkId> kernels_work{0};
   /// Rises whenever what a thread has cached of these records may be out of date.

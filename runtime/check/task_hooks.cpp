@@ -2,6 +2,9 @@
 // runtime.
 #include <vector>
 
+#include <mutex>
+#include <set>
+#include <utility>
 #include "runtime/check/next_function.hpp"
 #include "runtime/check/tasks.hpp"
 #include "runtime/check/thread.hpp"
@@ -36,18 +39,23 @@ std::vector<Checker::Dependence> decode(int count, const LibompDependence* list)
   return result;
 }
 
-void wait_for_host_tasks(void* location, int thread, int count, LibompDependence* list) {
-  if (count > 0)
-    FERRY_NEXT(__kmpc_omp_wait_deps, void(void*, int, int, void*, int, void*))(
-        location, thread, count, list, 0, nullptr);
+/// Whether a task with these dependences could have to wait for a host task, which may in turn be
+/// waiting for this thread. Such a task is left to libomp, and so counts as a host task itself.
+bool joins_host_tasks(Checker::Dependences dependences, bool is_host_task) {
+  const check::InChecker own;
+  static std::mutex mutex;
+  static auto& named = *new std::set<HostAddress>;
+  const std::lock_guard lock(mutex);
+  const auto is_named = [](Checker::Dependence one) {
+    return one.address == 0 || named.contains(0) || named.contains(one.address);
+  };
+  if (!is_host_task && std::ranges::none_of(dependences, is_named)) return false;
+  for (const Checker::Dependence one : dependences) named.insert(one.address);
+  return true;
 }
 
 /// libomp would leave it to a helper thread, and the host's next access would usually come first.
-int run_target_task(void* location, int thread, int count, LibompDependence* list) {
-  Task* task = std::exchange(target_task, nullptr);
-  // libomp changes the list.
-  const std::vector dependences = decode(count, list);
-  wait_for_host_tasks(location, thread, count, list);
+int run_target_task(void* location, int thread, Task* task, Checker::Dependences dependences) {
   FERRY_NEXT(__kmpc_omp_task_begin_if0, void(void*, int, Task*))(location, thread, task);
   check::begin_target_task(dependences);
   task->run(thread, task);
@@ -101,22 +109,26 @@ Task* __kmpc_omp_target_task_alloc(void* location, int thread, int flags, std::s
 }
 
 int __kmpc_omp_task(void* location, int thread, Task* task) {
-  if (task == target_task) return run_target_task(location, thread, 0, nullptr);
+  if (task == std::exchange(target_task, nullptr))
+    return run_target_task(location, thread, task, {});
   return FERRY_NEXT(__kmpc_omp_task, int(void*, int, Task*))(location, thread, task);
 }
 
 int __kmpc_omp_task_with_deps(void* location, int thread, Task* task, int count,
                               LibompDependence* list, int other_count, void* others) {
-  if (task == target_task) return run_target_task(location, thread, count, list);
-  check::wait_for(decode(count, list));
+  const std::vector dependences = decode(count, list);
+  if (!joins_host_tasks(dependences, task != std::exchange(target_task, nullptr)))
+    return run_target_task(location, thread, task, dependences);
+  check::wait_for(dependences);
   return FERRY_NEXT(__kmpc_omp_task_with_deps, decltype(__kmpc_omp_task_with_deps))(
       location, thread, task, count, list, other_count, others);
 }
 
 void __kmpc_omp_wait_deps(void* location, int thread, int count, LibompDependence* list,
-                          int /*other_count*/, void* /*others*/) {
+                          int other_count, void* others) {
   check::wait_for(decode(count, list));
-  wait_for_host_tasks(location, thread, count, list);
+  FERRY_NEXT(__kmpc_omp_wait_deps, decltype(__kmpc_omp_wait_deps))(location, thread, count, list,
+                                                                   other_count, others);
 }
 
 void __kmpc_omp_taskwait_deps_51(void* location, int thread, int count, LibompDependence* list,

@@ -25,8 +25,10 @@ struct Thread {
   bool in_checker = false;
   /// The queued work that the thread is doing; 0 if that is synchronous, or the host's.
   WorkId work = 0;
-  /// In a kernel: its frames lie below this.
-  HostAddress kernel_stack_top = 0;
+  /// In a kernel: the stack that its frames can take, on this thread and on the one that launched
+  /// it.
+  HostRange own_frames{};
+  HostRange launchers_frames{};
 
   /// How many instrumented functions are under way.
   std::uint32_t depth = 0;
@@ -35,15 +37,22 @@ struct Thread {
   /// The lowest address in the thread's stack that may have flags.
   HostAddress lowest_marked = ~HostAddress{0};
 
-  void enter_kernel(WorkId queued, HostAddress stack_top) {
+  [[nodiscard]] bool is_in_kernels_frames(HostAddress address) const {
+    return address - own_frames.begin < own_frames.size ||
+           address - launchers_frames.begin < launchers_frames.size;
+  }
+
+  void enter_kernel(WorkId queued, HostRange own, HostRange launchers) {
     in_kernel = true;
     work = queued;
-    kernel_stack_top = stack_top;
+    own_frames = own;
+    launchers_frames = launchers;
     // Queued work must note every access, so nothing can match.
     expected = spread(queued == 0 ? flag::device : flag::mapped);
   }
   void leave_kernel() {
     in_kernel = false;
+    own_frames = launchers_frames = {};
     work = 0;
     expected = 0;
   }

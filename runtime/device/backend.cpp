@@ -21,7 +21,13 @@ Backend::~Backend() { table().close_device(handle_); }
 
 void Backend::dispatch(Event event) const {
   if (event.site == Site::unknown) event.site = current_site();
+  // A tool's own code is not part of the work that it is told of.
+  if (!event.is_end) tell_tool(event);
   if (detail_ != Observer::Detail::totals) observer_->observe(label_, event);
+  if (event.is_end) tell_tool(event);
+}
+
+void Backend::tell_tool(const Event& event) const {
   if (call_observer == nullptr) return;
   // It may run a tool's code, which must not find itself inside a run of plugin calls.
   const int depth = std::exchange(Batch::depth, 0);

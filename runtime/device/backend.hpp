@@ -110,6 +110,7 @@ class Backend {
 
  private:
   void dispatch(Event event) const;
+  void tell_tool(const Event& event) const;
 
   const Plugin& plugin_;
   int ordinal_;

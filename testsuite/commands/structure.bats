@@ -17,6 +17,7 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
   includes_only runtime/memory 'mapping/|runtime/(base|memory)/'
   includes_only runtime/device 'mapping/|runtime/(base|memory|device)/'
   includes_only runtime/observers 'mapping/|runtime/(base|device|observers)/'
+  includes_only runtime/check 'mapping/|runtime/(base|device|observers|check)/|runtime/frontends/gcc/dependences'
   includes_only plugins/host 'plugins/(host|common)/'
   includes_only plugins/cuda 'plugins/(cuda|common)/'
 }

@@ -6,6 +6,9 @@ set(clang_flavours clang clang22 clang-cuda12 clang-cuda13)
 set(omp_flavours ${acc_flavours} ${clang_flavours})
 set(gpu_list "${CMAKE_CURRENT_BINARY_DIR}/gpu-tests.txt")
 file(WRITE "${gpu_list}" "")
+# Those that need no arguments or settings. The checker's tests build them too.
+set(plain_list "${CMAKE_CURRENT_BINARY_DIR}/plain-programs.txt")
+file(WRITE "${plain_list}" "omp-declare-target-global-counted-or-stale.c\n")
 
 function(add_runs name flavour)
   cmake_parse_arguments(PARSE_ARGV 2 run "NOT_ON_STANDIN;NOT_ON_GPU" "" "ARGUMENTS;ENVIRONMENT")
@@ -121,6 +124,7 @@ foreach(source IN ITEMS
     omp-values-keep-their-alignment.c
     omp-zero-length-section-fails.c)
   add_program(${source})
+  file(APPEND "${plain_list}" "${source}\n")
 endforeach()
 
 # The stand-in's kernels see the host's globals, and the host's answers about devices.

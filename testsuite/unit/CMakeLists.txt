@@ -10,6 +10,11 @@ if(TARGET ferry-plugin-cuda)
   target_link_libraries(unit_tests PRIVATE ferry_cubin_cache)
 endif()
 
+if(TARGET ferry_check_core)
+  target_sources(unit_tests PRIVATE work_order_test.cpp)
+  target_link_libraries(unit_tests PRIVATE ferry_check_core)
+endif()
+
 find_path(FERRY_LLVM_INCLUDE_DIR llvm/Frontend/OpenMP/OMPConstants.h
   PATHS "${llvm_lib_dir}/../include" NO_DEFAULT_PATH)
 if(FERRY_LLVM_INCLUDE_DIR)

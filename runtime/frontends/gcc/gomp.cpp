@@ -69,13 +69,12 @@ void schedule(const Request& request, const MapList& maps, unsigned flags, void*
     gcc::wait_for_tasks(depend);
     return request.perform(maps, QueueChoice::blocking());
   }
-  if (checker != nullptr) {
-    gcc::wait_for_host_tasks(depend);
+  if (checker != nullptr && !gcc::may_follow_host_task(depend)) {
     checker->begin_target_task(gcc::dependences_for_checker(depend));
     request.perform(maps, QueueChoice::blocking());
     return checker->end_target_task();
   }
-  if (request.device != nullptr && gcc::clear_way_for(depend)) {
+  if (checker == nullptr && request.device != nullptr && gcc::clear_way_for(depend)) {
     const gcc::TargetTask task(*request.device, depend);
     request.perform(maps, task.queue());
     return task.announce();

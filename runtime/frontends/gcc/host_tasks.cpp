@@ -54,6 +54,8 @@ Task* libgomp_task() {
   return task;
 }
 
+}  // namespace
+
 bool may_follow_host_task(void** depend) {
   static const bool sees_host_tasks = ahead_of_ferry<Task>("GOMP_task") == nullptr;
   bool follows = depend != nullptr && !sees_host_tasks;
@@ -66,8 +68,6 @@ bool may_follow_host_task(void** depend) {
   return follows;
 }
 
-}  // namespace
-
 void run_as_task(Function* function, void* data, std::size_t bytes, bool deferrable,
                  void** depend) {
   libgomp_task()(function, data, nullptr, static_cast<long>(bytes), alignof(void*), deferrable,
@@ -75,12 +75,8 @@ void run_as_task(Function* function, void* data, std::size_t bytes, bool deferra
 }
 
 void wait_for_tasks(void** depend) {
-  if (depend != nullptr && checker != nullptr) checker->wait_for(dependences_for_checker(depend));
-  wait_for_host_tasks(depend);
-}
-
-void wait_for_host_tasks(void** depend) {
   if (depend == nullptr) return;
+  if (checker != nullptr) checker->wait_for(dependences_for_checker(depend));
   static auto* const wait = task_function<void(void**)>("GOMP_taskwait_depend");
   wait(depend);
 }

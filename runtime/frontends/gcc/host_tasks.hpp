@@ -12,8 +12,6 @@ void run_as_task(void (*function)(void*), void* data, std::size_t bytes, bool de
 
 /// Returns once the earlier tasks that these dependences name are done. `depend` may be null.
 void wait_for_tasks(void** depend);
-/// Likewise, but to the checker the program has not waited.
-void wait_for_host_tasks(void** depend);
 
 /// Outside every parallel region, libgomp would run each task at once.
 void let_tasks_be_deferred();
@@ -23,6 +21,9 @@ bool runs_tasks_at_once();
 
 /// Call it for each task whose work does not start when the task is made.
 void note_host_task(void** depend);
+
+/// Whether a host task has ever named one of these addresses.
+bool may_follow_host_task(void** depend);
 
 /// Whether work with these dependences can go to a device now, with only other such work ahead of
 /// it. A thread with no team to leave its host tasks to runs them first.
