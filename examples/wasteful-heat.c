@@ -17,7 +17,7 @@ static void step(void) {
   for (int i = 1; i < CELLS - 1; i++) now[i] = next[i];
 }
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv __attribute__((unused))) {
   const int mapped = argc > 1 ? CELLS - 1 : CELLS;
   for (int i = 0; i < CELLS; i++) conductivity[i] = 0.25;
   now[0] = 100;

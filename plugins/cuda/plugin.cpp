@@ -27,7 +27,7 @@ constexpr int openacc_type = 5;  // acc_device_nvidia
 std::uint64_t kernel_stack_bytes = 0;
 std::uint64_t kernel_heap_bytes = 0;
 // Never destroyed, since a static destructor may still load code.
-std::string& cache_directory = *new std::string;
+const std::string* cache_directory = nullptr;
 
 CUmodule module_of(FerryImage* image) { return reinterpret_cast<CUmodule>(image); }
 
@@ -65,7 +65,9 @@ std::string uid_of(CUdevice device) {
 void initialize(const FerryPluginOptions* options, int* device_count) {
   kernel_stack_bytes = options->kernel_stack_bytes;
   kernel_heap_bytes = options->kernel_heap_bytes;
-  cache_directory = options->cache_directory == nullptr ? "" : options->cache_directory;
+  delete cache_directory;
+  cache_directory =
+      new std::string(options->cache_directory == nullptr ? "" : options->cache_directory);
   open_driver();
   FERRY_CUDA(cuDeviceGetCount, device_count);
 }
@@ -175,7 +177,7 @@ void load_image(FerryDevice* device, const FerryImageSource* source, FerryImage*
   check_image(*source, architecture(device->device));
   const CurrentContext current(device->context);
   *image = reinterpret_cast<FerryImage*>(
-      load_module(*source, architecture(device->device), cache_directory));
+      load_module(*source, architecture(device->device), *cache_directory));
 }
 
 void unload_image(FerryDevice* device, FerryImage* image) {

@@ -166,7 +166,7 @@ std::shared_ptr<DebugFile> DebugFile::holding(HostAddress address) {
   const auto found =
       std::ranges::find_if(files, [&](const auto& file) { return file->object_.is_same(*object); });
   return found != files.end() ? *found
-                              : files.emplace_back(std::make_shared<DebugFile>(*std::move(object)));
+                              : files.emplace_back(std::make_shared<DebugFile>(std::move(*object)));
 }
 
 DebugFile::DebugFile(LoadedObject object)

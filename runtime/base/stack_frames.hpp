@@ -8,8 +8,8 @@
 #include "mapping/address.hpp"
 
 // The linker's marks for the start of this library and the end of its code.
-extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start,
-    __etext;  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start, __etext;
 
 namespace ferry {
 

@@ -160,7 +160,7 @@ void check_stale(const Access& access, std::size_t index) {
                                 ? finding.mapping->twin + (shadow - finding.mapping->host.begin)
                                 : 0;
   // Both sides are stale where a new mapping has passed a lost change on.
-  if (other == 0 || (Cell(other).flags() & flag::stale) != 0) {
+  if (!finding.mapping || other == 0 || (Cell(other).flags() & flag::stale) != 0) {
     blame_ended_mapping(finding);
   } else if (const std::uint8_t* values = other_value(access, other - index)) {
     // A change to the value that it had already does no harm.

@@ -35,7 +35,7 @@ class Listener final : public Checker {
 
   void observe(std::string_view label, const Event& event) override {
     // A kernel's own calls to the runtime are not followed.
-    if (thread.in_kernel && !(event.kind == Event::Kind::launch && thread.is_launching)) return;
+    if (thread.in_kernel && (event.kind != Event::Kind::launch || !thread.is_launching)) return;
     const InChecker own;
     if (event.kind == Event::Kind::call && !event.is_end) turn_.lock();
     {

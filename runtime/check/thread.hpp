@@ -58,6 +58,7 @@ struct Thread {
   }
 };
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it is constinit.
 [[gnu::visibility("hidden")]] inline constinit thread_local Thread thread;
 
 /// Marks a scope as the checker's own.

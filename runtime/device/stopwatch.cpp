@@ -22,8 +22,8 @@ void Stopwatch::Call::end() noexcept {
                                .start = start_,
                                .duration = Clock::now() - start_});
     stopwatch_->collect();
-  } catch (
-      const std::exception&) {  // NOLINT(bugprone-empty-catch): the program's work comes first.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+                                     // The program's work comes first.
   }
 }
 

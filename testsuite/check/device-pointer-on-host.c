@@ -1,7 +1,7 @@
 /* The host follows a pointer to device memory. */
 #include "bugs.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv __attribute__((unused))) {
   const int fixed = argc > 1;
   double *rho = ones(), total = 0;
   /* named */

@@ -4,7 +4,7 @@
 double rho[2] = {1, 1};
 DECLARED(rho)
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv __attribute__((unused))) {
   const int fixed = argc > 1;
   LOOP()
   /* named */

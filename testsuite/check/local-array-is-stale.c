@@ -1,7 +1,7 @@
 /* The host reads one element of a local array that a kernel changed. */
 #include "bugs.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv __attribute__((unused))) {
   int counts[4] = {0};
   /* named */
   ENTER(counts)

@@ -1,7 +1,7 @@
 /* A kernel reads what another, on a queue of its own, is writing. */
 #include "bugs.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv __attribute__((unused))) {
   const int fixed = argc > 1;
   double *rho = ones(), total = 0;
   ENTER(rho [0:n])

@@ -1,7 +1,7 @@
 /* An array of pointers to local and static rows is mapped without its rows. */
 #include "bugs.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv __attribute__((unused))) {
   const int fixed = argc > 1;
   static double other[8] = {1};
   double rho[8] = {1}, total = 0;

@@ -1,7 +1,7 @@
 /* A stencil reads the element before its section. */
 #include "bugs.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv __attribute__((unused))) {
   const int fixed = argc > 1;
   double *rho = ones(), total = 0;
   const int first = fixed ? 499 : 500;

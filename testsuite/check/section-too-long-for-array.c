@@ -1,7 +1,7 @@
 /* A section reaches beyond a local array. */
 #include "bugs.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv __attribute__((unused))) {
   const int fixed = argc > 1;
   double rho[100];
   for (int i = 0; i < 100; i++) rho[i] = i;

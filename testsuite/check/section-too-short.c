@@ -1,7 +1,7 @@
 /* The mapped section is one element shorter than the loop. */
 #include "bugs.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv __attribute__((unused))) {
   const int fixed = argc > 1;
   double *rho = ones(), total = 0;
   const int mapped = fixed ? n : n - 1;

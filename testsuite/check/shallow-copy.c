@@ -5,7 +5,7 @@ struct field {
   double* values;
 };
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv __attribute__((unused))) {
   const int fixed = argc > 1;
   double *rho = ones(), total = 0;
   struct field f = {rho};

@@ -1,7 +1,7 @@
 /* The host reads data that a kernel changed, with no update in between. */
 #include "bugs.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv __attribute__((unused))) {
   const int fixed = argc > 1;
   double *rho = ones(), total = 0;
   /* named */

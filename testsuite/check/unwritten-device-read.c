@@ -1,7 +1,7 @@
 /* A kernel reads data that was allocated on the device but never sent. */
 #include "bugs.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv __attribute__((unused))) {
   const int fixed = argc > 1;
   double *rho = ones(), total = 0;
   /* named */

@@ -1,7 +1,7 @@
 /* A kernel writes the inside of an array, and all of it is copied back. */
 #include "bugs.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv __attribute__((unused))) {
   const int fixed = argc > 1;
   double *rho = ones(), total = 0;
   rho[0] = 2;

@@ -3,7 +3,7 @@
 
 #include "bugs.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** /*argv*/) {
   std::vector<double> values(n, 1);
   double* rho = values.data();
   /* named */
