@@ -72,6 +72,18 @@ function(ferry_optimize_across_files target)
   endif()
 endfunction()
 
+# Reading the standard headers takes longer than most files, so each directory is compiled as one.
+# Names in unnamed namespaces must therefore differ within a directory.
+function(ferry_compile_by_directory target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH directory)
+    string(MAKE_C_IDENTIFIER "in/${directory}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
 add_subdirectory(mapping)
 add_subdirectory(runtime)
 add_subdirectory(plugins)

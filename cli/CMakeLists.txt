@@ -18,3 +18,4 @@ target_compile_definitions(ferry_cli PRIVATE
   FERRY_BIN_TO_LIB="${bin_to_lib}" FERRY_BIN_TO_INCLUDE="${bin_to_include}"
   FERRY_LIBRARY_NAME="$<TARGET_SONAME_FILE_NAME:ferry>" FERRY_STUB_NAMES="${stub_names}")
 install(TARGETS ferry_cli)
+ferry_compile_by_directory(ferry_cli)

@@ -121,7 +121,7 @@ void add_check_flags(FlagList& flags, Family family, const InstallTree& tree) {
   if (family != Family::clang) flags.add({"-specs=" + (files / "gcc.specs").native()});
   // GCC 12 cannot take a `kernels` region apart if it has debug statements.
   if (flags.user_gave({"--param=openacc-kernels=decompose", "openacc-kernels=decompose"}))
-    flags.add({"-fno-var-tracking-assignments"});
+    flags.add({"-fno-var-tracking-assignments", "-gno-statement-frontiers"});
   if (flags.links()) flags.add({read("link")});
 }
 

@@ -21,7 +21,8 @@ Command take_foreign_command(Command& words) {
   auto word = words.begin() + 1;
   for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
     const bool takes_value = *word == "--device" || *word == "--memory-limit" ||
-                             *word == "--rules" || *word == "--trace";
+                             *word == "--memory-reserve" || *word == "--rules" ||
+                             *word == "--trace";
     if (takes_value && word + 1 != words.end()) ++word;
   }
   Command foreign(word != words.end() && *word == "--" ? word + 1 : word, words.end());
@@ -50,8 +51,15 @@ void add_run_options(CLI::App& command, std::map<std::string, std::string>& vari
       ->type_name("host|cuda[:N]|cuda:rank");
   command
       .add_option_function<std::string>("--memory-limit", sets("FERRY_MEMORY_LIMIT"),
-                                        "Cap on device memory, such as 512M or 1.5G")
+                                        "Cap on device memory: 512M, 1.5G, or 80% of what is free")
       ->type_name("SIZE");
+  command
+      .add_option_function<std::string>("--memory-reserve", sets("FERRY_MEMORY_RESERVE"),
+                                        "Device memory to take at the start and keep")
+      ->type_name("SIZE");
+  command.add_flag_callback(
+      "--oversubscribe", [=] { sets("FERRY_OVERSUBSCRIBE")("on"); },
+      "Evict, rather than fail, when device memory runs out");
   command.add_flag_callback(
       "--blocking", [=] { sets("FERRY_BLOCKING")("on"); },
       "Every queued operation completes before its call returns");

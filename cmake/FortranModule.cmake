@@ -1,4 +1,4 @@
-# Compiles include/ferry/openacc.F90. Later gfortrans read the modules of earlier ones, but not the
+# Compiles the modules in include/ferry. Later gfortrans read the modules of earlier ones, but not the
 # other way round, so the oldest is the best.
 find_program(FERRY_GFORTRAN NAMES gfortran-12 gfortran DOC "The compiler for the openacc module")
 if(NOT FERRY_GFORTRAN)
@@ -7,13 +7,19 @@ if(NOT FERRY_GFORTRAN)
 endif()
 
 set(ferry_module_dir "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_INCLUDEDIR}")
-set(ferry_module_source "${PROJECT_SOURCE_DIR}/include/ferry/openacc.F90")
-add_custom_command(OUTPUT "${ferry_module_dir}/openacc.mod"
-  COMMAND ${FERRY_GFORTRAN} -fsyntax-only -ffree-line-length-none -Wall $<$<BOOL:${FERRY_WARNINGS_AS_ERRORS}>:-Werror>
-    "-J${ferry_module_dir}" "${ferry_module_source}"
-  # gfortran leaves a module that has not changed with its old time.
-  COMMAND ${CMAKE_COMMAND} -E touch "${ferry_module_dir}/openacc.mod"
-  DEPENDS "${ferry_module_source}" COMMAND_EXPAND_LISTS VERBATIM)
-add_custom_target(ferry_fortran_module ALL DEPENDS "${ferry_module_dir}/openacc.mod")
+set(modules "")
+foreach(file openacc.F90 ferry.f90)
+  set(source "${PROJECT_SOURCE_DIR}/include/ferry/${file}")
+  cmake_path(GET source STEM name)
+  set(module "${ferry_module_dir}/${name}.mod")
+  add_custom_command(OUTPUT "${module}"
+    COMMAND ${FERRY_GFORTRAN} -fsyntax-only -ffree-line-length-none -Wall $<$<BOOL:${FERRY_WARNINGS_AS_ERRORS}>:-Werror>
+      "-J${ferry_module_dir}" "${source}"
+    # gfortran leaves a module that has not changed with its old time.
+    COMMAND ${CMAKE_COMMAND} -E touch "${module}"
+    DEPENDS "${source}" COMMAND_EXPAND_LISTS VERBATIM)
+  list(APPEND modules "${module}")
+endforeach()
+add_custom_target(ferry_fortran_module ALL DEPENDS ${modules})
 add_dependencies(ferry ferry_fortran_module)
-install(FILES "${ferry_module_dir}/openacc.mod" TYPE INCLUDE)
+install(FILES ${modules} TYPE INCLUDE)

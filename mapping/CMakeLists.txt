@@ -1,4 +1,5 @@
 add_library(ferry_mapping STATIC
-  layout.cpp planner.cpp planner_entry.cpp planner_exit.cpp present_table.cpp)
+  layout.cpp planner.cpp planner_entry.cpp planner_exit.cpp planner_reach.cpp present_table.cpp)
 target_link_libraries(ferry_mapping PUBLIC ferry_options)
 ferry_optimize_across_files(ferry_mapping)
+ferry_compile_by_directory(ferry_mapping)

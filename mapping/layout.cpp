@@ -59,7 +59,6 @@ bool Layout::allocate(BlockSource& source, Plan& plan) {
   if (pieces_.empty()) return true;
   packed_.clear();
   alone_.clear();
-  taken_.clear();
   pack_bytes_ = 0;
   sort_into_pack(true);
   const std::size_t sent_bytes = pack_bytes_;
@@ -87,8 +86,12 @@ bool Layout::allocate(BlockSource& source, Plan& plan) {
   }
 
   if (plan.missing.empty()) return true;
-  for (Block* block : taken_) source.put_back(*block);
+  put_back(source);
   return false;
+}
+
+void Layout::put_back(BlockSource& source) {
+  for (Block* block : taken_) source.put_back(*block);
 }
 
 }  // namespace ferry

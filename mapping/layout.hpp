@@ -38,13 +38,19 @@ enum class Spacing : std::uint8_t { tight, guarded };
 class Layout {
  public:
   explicit Layout(Spacing spacing) : spacing_(spacing) {}
-  void clear() { pieces_.clear(); }
+  void clear() {
+    pieces_.clear();
+    taken_.clear();
+  }
   std::uint32_t add(const Piece& piece);
   Piece& operator[](std::uint32_t index) { return pieces_[index]; }
 
   /// Gives every piece its block and address, and sets `plan.pack`. On a shortfall it keeps no
   /// block, fills `plan.missing` and returns false.
   bool allocate(BlockSource& source, Plan& plan);
+  /// Undoes that.
+  void put_back(BlockSource& source);
+  [[nodiscard]] const std::vector<Block*>& blocks() const { return taken_; }
 
  private:
   struct Slot {

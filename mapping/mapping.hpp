@@ -42,6 +42,9 @@ class References {
 /// Who decides when a mapping ends. Only Ferry's own end with their last reference.
 enum class Owner : std::uint8_t { ferry, user, image };
 
+/// How readily data is evicted.
+enum class Standing : std::uint8_t { evicted_first, ordinary, evicted_last, pinned };
+
 struct Mapping {
   HostRange host{};
   SplayLinks<Mapping> by_host{};
@@ -64,6 +67,13 @@ struct Mapping {
   Owner owner = Owner::ferry;
   /// Kernels of several queues let go of it, so `last_kernel` is not the only one.
   bool several_kernels = false;
+  /// A kernel has named it since it was last copied to the host.
+  bool named_by_kernel = false;
+  /// The program has promised that kernels do not write it.
+  bool read_only = false;
+  Standing standing = Standing::ordinary;
+  /// The present table's bookmark; false between its calls.
+  bool listed = false;
 
   /// Also for addresses outside the range, such as the base of an array section.
   [[nodiscard]] DeviceAddress translate(HostAddress address) const {
@@ -79,6 +89,8 @@ inline constexpr std::size_t pointer_bytes = 8;
 struct Attachment {
   HostAddress slot = 0;
   DeviceAddress value{};
+  /// An address in the mapping that it points to, which `value` need not lie in.
+  HostAddress pointee = 0;
   /// OpenACC's attachment counter; 0 for a pointer that stays attached while it is mapped.
   std::size_t count = 0;
   SplayLinks<Attachment> links{};

@@ -7,6 +7,7 @@
 
 #include "mapping/address.hpp"
 #include "mapping/block.hpp"
+#include "mapping/mapping.hpp"
 #include "mapping/ticket.hpp"
 
 namespace ferry {
@@ -56,6 +57,15 @@ struct Plan {
   /// With `Refusal::Cause::shortfall`: the sizes of the blocks that were not at hand.
   std::vector<std::size_t> missing;
 
+  /// How much of a kernel's `reach` the caller wants, if any.
+  enum class Gather : std::uint8_t { nothing, named, all };
+  Gather gather = Gather::nothing;
+  /// Set by the caller: words among the kernel's private data that may be device addresses.
+  std::vector<DeviceAddress> possible_pointers;
+  std::vector<Reached> reach;
+  /// Of the mappings that have ended, those whose standing was not the ordinary one.
+  std::vector<std::pair<SlabId, Standing>> ended_standings;
+
   /// What else changed, for observers. It is kept only while `keeps_record` is set.
   struct Record {
     std::vector<DeviceRange> allocated;
@@ -86,6 +96,8 @@ struct Plan {
     downloads.clear();
     releases.clear();
     missing.clear();
+    reach.clear();
+    ended_standings.clear();
     if (keeps_record) record = {};
   }
 };
@@ -100,6 +112,8 @@ struct Refusal {
     scattered_members,
     not_attached,
     shortfall,
+    /// Some of the plan's `reach` is evicted.
+    not_resident,
   };
   Cause cause;
   HostRange asked{};

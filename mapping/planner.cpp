@@ -102,7 +102,10 @@ Planner::Outcome Planner::update(const Construct& construct, Ticket now, Plan& p
       transfers.push_back({item.range, found_[index]->translate(item.range.begin)});
     };
     if (copies_to_device(item.copy)) add_to(plan.uploads);
-    if (copies_to_host(item.copy)) add_to(plan.downloads);
+    if (copies_to_host(item.copy)) {
+      add_to(plan.downloads);
+      found_[index]->named_by_kernel = false;
+    }
   }
   return end({});
 }

@@ -79,6 +79,10 @@ class Planner {
   void commit_link(Link& link);
   void commit_arguments(Construct& construct);
 
+  // planner_reach.cpp
+  void gather_reach(const Construct& construct);
+  void gather_unnamed(const Construct& construct);
+
   // planner_exit.cpp
   void count_down_attachments(const Construct& construct);
   void restore_detached(const Construct& construct);
@@ -103,6 +107,7 @@ class Planner {
   };
   std::vector<Source> sources_;
   std::vector<bool> detached_;
+  std::vector<Mapping*> reachable_;
   std::uint32_t open_group_ = no_index;
   std::uint32_t open_group_piece_ = no_index;
 };

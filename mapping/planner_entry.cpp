@@ -22,6 +22,13 @@ Planner::Outcome Planner::enter(Construct& construct, Scope scope, BlockSource& 
   if (!refusal && scope != Scope::data) refusal = check_groups(construct);
   if (!refusal) refusal = resolve_arguments(construct);
   if (!refusal && !layout_.allocate(source, plan)) refusal = Refusal{Refusal::Cause::shortfall};
+  if (!refusal && scope != Scope::data && plan.gather != Plan::Gather::nothing) {
+    gather_reach(construct);
+    if (!source.admits(plan.reach)) {
+      layout_.put_back(source);
+      refusal = Refusal{Refusal::Cause::not_resident};
+    }
+  }
   if (refusal) return end(refusal);
 
   place_created(scope);
@@ -275,6 +282,7 @@ void Planner::commit_link(Link& link) {
     const bool current = !is_new && attachment != nullptr && attachment->value == value;
     if (when == Attach::if_new && !is_new) return;
     if (attachment == nullptr) attachment = &table_.add_attachment(*holder, link.slot.begin);
+    attachment->pointee = pointee->host.begin;
     if (when == Attach::counted) attachment->count = current ? attachment->count + 1 : 1;
     if (current && when != Attach::always) return;
     attachment->value = value;

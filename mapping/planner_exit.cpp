@@ -79,11 +79,16 @@ void Planner::leave(Mapping& mapping, Scope scope) {
   if (mapping.unused()) {
     if (plan_->keeps_record)
       plan_->record.unmapped.push_back({mapping.host, mapping.device, mapping.name});
-    if (mapping.block != nullptr) drop_user(*mapping.block);
+    if (mapping.block != nullptr) {
+      if (mapping.standing != Standing::ordinary)
+        plan_->ended_standings.emplace_back(mapping.block->slab, mapping.standing);
+      drop_user(*mapping.block);
+    }
     table_.erase(mapping);
     return;
   }
   if (mapping.block != nullptr) mapping.block->shared = true;
+  mapping.named_by_kernel |= scope != Scope::data;
   if (scope != Scope::blocking_kernel) return;
   // Whoever drops the last reference must not download before this kernel has written.
   if (mapping.last_kernel.sequence != 0 && mapping.last_kernel.queue != now_.queue) {

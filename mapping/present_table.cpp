@@ -83,14 +83,38 @@ Attachment* PresentTable::first_attachment(HostRange range) {
 Attachment& PresentTable::add_attachment(Mapping& holder, HostAddress slot) {
   Attachment& attachment = attachment_nodes_.make({.slot = slot});
   attachments_.insert(attachment);
-  ++holder.attachments;
+  if (holder.attachments++ == 0 && holder.owner == Owner::image)
+    globals_with_attachments_.insert(&holder);
   return attachment;
 }
 
 void PresentTable::erase_attachment(Mapping& holder, Attachment& attachment) {
   attachments_.erase(attachment);
   attachment_nodes_.recycle(attachment);
-  --holder.attachments;
+  if (--holder.attachments == 0 && holder.owner == Owner::image)
+    globals_with_attachments_.erase(&holder);
+}
+
+void PresentTable::add_globals(std::vector<Mapping*>& mappings) {
+  mappings.insert(mappings.end(), globals_with_attachments_.begin(),
+                  globals_with_attachments_.end());
+  for (const auto& [begin, global] : linked_globals_) {
+    for_each_in(global.host, [&](Mapping& mapping) { mappings.push_back(&mapping); });
+  }
+}
+
+void PresentTable::add_attached(std::vector<Mapping*>& mappings) {
+  std::erase_if(mappings, [](Mapping* mapping) { return std::exchange(mapping->listed, true); });
+  for (std::size_t index = 0; index < mappings.size(); ++index) {
+    HostRange rest = mappings[index]->host;
+    for (std::uint32_t left = mappings[index]->attachments; left > 0; --left) {
+      const Attachment& attachment = *first_attachment(rest);
+      rest = HostRange::between(attachment.slot + pointer_bytes, rest.end());
+      Mapping* pointee = find(HostRange{attachment.pointee});
+      if (pointee != nullptr && !std::exchange(pointee->listed, true)) mappings.push_back(pointee);
+    }
+  }
+  for (Mapping* mapping : mappings) mapping->listed = false;
 }
 
 void PresentTable::forget_empty_section(HostAddress address) {

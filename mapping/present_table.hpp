@@ -10,6 +10,7 @@
 #include <array>
 #include <memory_resource>
 #include <set>
+#include <vector>
 #include "mapping/mapping.hpp"
 #include "mapping/node_pool.hpp"
 
@@ -62,12 +63,28 @@ class PresentTable {
   void erase_linked_global(HostAddress begin);
   [[nodiscard]] const LinkedGlobal* find_linked_global(HostRange range) const;
 
+  /// Adds what any kernel can get at: mapped `link` globals, and globals with attached pointers.
+  void add_globals(std::vector<Mapping*>& mappings);
+  /// Adds all that can be reached from the mappings through attached pointers, and removes repeats.
+  void add_attached(std::vector<Mapping*>& mappings);
+
   /// In no order. `visit` must not change the table.
   template <class Visit>
   void for_each(Visit visit) {
     mappings_.for_each([&](Mapping& mapping) {
       if (!mapping.host.empty()) visit(mapping);
     });
+  }
+
+  /// The mappings that overlap the range, in order.
+  template <class Visit>
+  void for_each_in(HostRange range, Visit visit) {
+    for (HostAddress next = range.begin; next < range.end();) {
+      Mapping* mapping = find(HostRange::between(next, range.end()));
+      if (mapping == nullptr) break;
+      visit(*mapping);
+      next = mapping->host.end();
+    }
   }
 
   [[nodiscard]] std::size_t size() const { return by_host_.size(); }
@@ -95,6 +112,7 @@ class PresentTable {
   /// From end to begin.
   std::map<HostAddress, HostAddress> gaps_;
   std::map<HostAddress, LinkedGlobal> linked_globals_;
+  std::set<Mapping*> globals_with_attachments_;
 };
 
 }  // namespace ferry

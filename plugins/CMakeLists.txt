@@ -2,6 +2,7 @@ function(ferry_add_plugin name)
   set(target ferry-plugin-${name})
   add_library(${target} MODULE ${ARGN})
   target_link_libraries(${target} PRIVATE ferry_options)
+  ferry_compile_by_directory(${target})
   ferry_export_only(${target} "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   set_target_properties(${target} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${ferry_lib_dir}/ferry")
   install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry)
@@ -10,12 +11,14 @@ endfunction()
 
 pkg_check_modules(FFI REQUIRED IMPORTED_TARGET GLOBAL libffi)
 ferry_add_plugin(host
-  common/command_queue.cpp host/image.cpp host/kernel_call.cpp host/plugin.cpp host/variables.cpp)
+  common/command_queue.cpp host/image.cpp host/kernel_call.cpp host/memory.cpp host/plugin.cpp
+  host/variables.cpp)
 target_link_libraries(ferry-plugin-host PRIVATE PkgConfig::FFI)
 
 if(FERRY_CUDA AND FERRY_CUDA_INCLUDE_DIR)
   ferry_add_plugin(cuda common/command_queue.cpp
-    cuda/current_context.cpp cuda/driver.cpp cuda/module.cpp cuda/plugin.cpp cuda/queue.cpp)
+    cuda/current_context.cpp cuda/driver.cpp cuda/module.cpp cuda/plugin.cpp cuda/queue.cpp
+    cuda/virtual_memory.cpp)
   target_include_directories(ferry-plugin-cuda SYSTEM PRIVATE "${FERRY_CUDA_INCLUDE_DIR}")
   add_library(ferry_cubin_cache STATIC cuda/cubin_cache.cpp)
   target_include_directories(ferry_cubin_cache SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})

@@ -3,10 +3,11 @@ add_library(ferry_core STATIC
   base/loaded_object.cpp base/machine_code.cpp base/mapped_file.cpp base/settings.cpp base/site.cpp
   base/source_location.cpp base/stack_frames.cpp base/text.cpp base/values.cpp
   base/variable_names.cpp
-  memory/arena.cpp memory/write_buffer.cpp memory/zone.cpp
+  memory/arena.cpp memory/launch_log.cpp memory/residency.cpp memory/write_buffer.cpp memory/zone.cpp
   device/backend.cpp device/block_search.cpp device/device.cpp device/device_memory.cpp
   device/device_queues.cpp device/device_report.cpp device/device_state.cpp
-  device/direct_operation.cpp
+  device/device_advice.cpp device/direct_operation.cpp device/memory_budget.cpp device/milestones.cpp
+  device/operation_paging.cpp device/pager.cpp device/pager_moves.cpp
   device/loaded_program.cpp device/operation.cpp device/operation_downloads.cpp
   device/operation_events.cpp device/operation_held_writes.cpp device/operation_uploads.cpp
   device/pending_downloads.cpp device/pipeline.cpp device/platform.cpp device/plugin.cpp
@@ -26,7 +27,7 @@ target_include_directories(ferry_core SYSTEM PUBLIC
 
 # The entry points, and all that belongs to the process's one runtime.
 add_library(ferry SHARED
-  frontends/common/dump_api.cpp frontends/common/kernel_faults.cpp frontends/common/runtime.cpp
+  frontends/common/advice_api.cpp frontends/common/dump_api.cpp frontends/common/kernel_faults.cpp frontends/common/runtime.cpp
   frontends/openacc/call.cpp frontends/openacc/context.cpp frontends/openacc/data_api.cpp
   frontends/openacc/device_api.cpp frontends/openacc/fortran_api.cpp frontends/openacc/queue_api.cpp
   frontends/openacc/tools.cpp
@@ -42,6 +43,8 @@ add_library(ferry SHARED
   frontends/llvm/host_call.cpp frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp)
 add_library(Ferry::ferry ALIAS ferry)
 target_link_libraries(ferry PRIVATE ferry_core)
+ferry_compile_by_directory(ferry_core)
+ferry_compile_by_directory(ferry)
 ferry_optimize_across_files(ferry_core)
 ferry_optimize_across_files(ferry)
 ferry_export_only(ferry "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

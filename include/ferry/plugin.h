@@ -212,6 +212,18 @@ typedef struct FerryPlugin {
   FerryStatus (*destroy_stamp)(FerryStamp* stamp);
   FerryStatus (*record_stamp)(FerryStamp* stamp, FerryQueue* queue);
   FerryStatus (*stamp_interval)(FerryStamp* first, FerryStamp* second, int64_t* nanoseconds);
+
+  /* For --oversubscribe: addresses that stay while the memory behind them comes and goes. Sizes
+   * are multiples of the page size. A reservation is backed and unbacked whole, and is unbacked
+   * when it is given up. No queued work uses memory when it is taken away. */
+  FerryStatus (*page_size)(FerryDevice* device, size_t* bytes);
+  FerryStatus (*reserve)(FerryDevice* device, size_t bytes, FerryAddress* address);
+  FerryStatus (*unreserve)(FerryDevice* device, FerryAddress address, size_t bytes);
+  FerryStatus (*back)(FerryDevice* device, FerryAddress address, size_t bytes);
+  FerryStatus (*unback)(FerryDevice* device, FerryAddress address, size_t bytes);
+  /* A faster unback of `from` and back of `to`. On failure neither has happened. */
+  FerryStatus (*move_backing)(FerryDevice* device, FerryAddress to, FerryAddress from,
+                              size_t bytes);
 } FerryPlugin;
 
 /* The table must outlive every call. `runtime_version` is Ferry's FERRY_PLUGIN_VERSION. */

@@ -68,19 +68,19 @@ CUmodule link_ptx(std::span<const FerryBytes> objects, const CachedCubin& cached
   std::array<char, 1536> log{};
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
-  CUlinkState state = nullptr;
-  FERRY_CUDA(cuLinkCreate, options.size(), options.data(), values.data(), &state);
-  const std::unique_ptr<CUlinkState_st, decltype(driver.cuLinkDestroy)> owner(state,
+  CUlinkState linker = nullptr;
+  FERRY_CUDA(cuLinkCreate, options.size(), options.data(), values.data(), &linker);
+  const std::unique_ptr<CUlinkState_st, decltype(driver.cuLinkDestroy)> owner(linker,
                                                                               driver.cuLinkDestroy);
 
   void* cubin = nullptr;
   std::size_t cubin_bytes = 0;
   try {
     for (const FerryBytes& object : objects) {
-      FERRY_CUDA(cuLinkAddData, state, CU_JIT_INPUT_PTX, const_cast<void*>(object.data),
+      FERRY_CUDA(cuLinkAddData, linker, CU_JIT_INPUT_PTX, const_cast<void*>(object.data),
                  object.size, nullptr, 0, nullptr, nullptr);
     }
-    FERRY_CUDA(cuLinkComplete, state, &cubin, &cubin_bytes);
+    FERRY_CUDA(cuLinkComplete, linker, &cubin, &cubin_bytes);
   } catch (const Failure& failure) {
     throw Failure(failure.status(), std::string(failure.what()) + ": " + log.data());
   }

@@ -11,11 +11,13 @@
 #include "plugins/cuda/driver.hpp"
 #include "plugins/cuda/module.hpp"
 #include "plugins/cuda/queue.hpp"
+#include "plugins/cuda/virtual_memory.hpp"
 
 // Images and kernels are the driver's own handles.
 struct FerryDevice {
   CUdevice device = 0;
   CUcontext context = nullptr;
+  ferry::cuda::VirtualMemory memory{device};
 };
 
 namespace ferry::cuda {
@@ -112,16 +114,17 @@ void close_device(FerryDevice* device) {
 }
 
 void open_device(int ordinal, FerryDevice** result) {
-  FerryDevice device{.device = device_at(ordinal)};
-  FERRY_CUDA(cuDevicePrimaryCtxRetain, &device.context, device.device);
+  const CUdevice device = device_at(ordinal);
+  CUcontext context = nullptr;
+  FERRY_CUDA(cuDevicePrimaryCtxRetain, &context, device);
   try {
-    const CurrentContext current(device.context);
+    const CurrentContext current(context);
     if (kernel_stack_bytes != 0) FERRY_CUDA(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, kernel_stack_bytes);
     if (kernel_heap_bytes != 0)
       FERRY_CUDA(cuCtxSetLimit, CU_LIMIT_MALLOC_HEAP_SIZE, kernel_heap_bytes);
-    *result = new FerryDevice(device);
+    *result = new FerryDevice{device, context};
   } catch (...) {
-    driver.cuDevicePrimaryCtxRelease(device.device);
+    driver.cuDevicePrimaryCtxRelease(device);
     throw;
   }
 }
@@ -152,6 +155,38 @@ void free_memory(FerryDevice* device, std::uint64_t* bytes) {
   const CurrentContext current(device->context);
   std::size_t total = 0;
   FERRY_CUDA(cuMemGetInfo, bytes, &total);
+}
+
+void page_size(FerryDevice* device, std::size_t* bytes) {
+  const CurrentContext current(device->context);
+  *bytes = device->memory.page_bytes();
+}
+
+void reserve(FerryDevice* device, std::size_t bytes, FerryAddress* address) {
+  const CurrentContext current(device->context);
+  CUdeviceptr reserved = 0;
+  FERRY_CUDA(cuMemAddressReserve, &reserved, bytes, 0, 0, 0);
+  *address = reserved;
+}
+
+void unreserve(FerryDevice* device, FerryAddress address, std::size_t bytes) {
+  const CurrentContext current(device->context);
+  FERRY_CUDA(cuMemAddressFree, address, bytes);
+}
+
+void back(FerryDevice* device, FerryAddress address, std::size_t bytes) {
+  const CurrentContext current(device->context);
+  device->memory.back(address, bytes);
+}
+
+void unback(FerryDevice* device, FerryAddress address, std::size_t bytes) {
+  const CurrentContext current(device->context);
+  device->memory.unback(address, bytes);
+}
+
+void move_backing(FerryDevice* device, FerryAddress to, FerryAddress from, std::size_t bytes) {
+  const CurrentContext current(device->context);
+  device->memory.move_backing(to, from, bytes);
 }
 
 /// The driver knows nothing of pageable memory, and says so with an error.
@@ -272,6 +307,12 @@ constexpr FerryPlugin table{
     .destroy_stamp = guarded<destroy_stamp>,
     .record_stamp = guarded<record_stamp>,
     .stamp_interval = guarded<stamp_interval>,
+    .page_size = guarded<page_size>,
+    .reserve = guarded<reserve>,
+    .unreserve = guarded<unreserve>,
+    .back = guarded<back>,
+    .unback = guarded<unback>,
+    .move_backing = guarded<move_backing>,
 };
 
 }  // namespace

@@ -14,11 +14,12 @@
 #include "plugins/common/guard.hpp"
 #include "plugins/host/image.hpp"
 #include "plugins/host/kernel_call.hpp"
+#include "plugins/host/memory.hpp"
 #include "plugins/host/variables.hpp"
 
 struct FerryDevice {
-  ferry::host::Variables variables;
-  std::atomic<std::uint64_t> allocated_bytes{0};
+  ferry::host::Memory memory;
+  ferry::host::Variables variables{};
   std::atomic<std::uint64_t> queues_made{0};
 };
 
@@ -61,14 +62,6 @@ using Side = Variables::Side;
 constexpr int openacc_type = 3;  // acc_device_ferry_host
 std::atomic<std::uint64_t> disturb_seed{0};
 
-void* pointer(FerryAddress address) { return reinterpret_cast<void*>(address); }
-
-std::uint64_t capacity() {
-  static const auto bytes =
-      static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return bytes;
-}
-
 void initialize(const FerryPluginOptions* options, int* device_count) {
   disturb_seed.store(options->disturb_seed);
   *device_count = static_cast<int>(options->emulated_devices);
@@ -81,14 +74,16 @@ void describe_device(int ordinal, FerryDeviceInfo* info) {
   plugin::copy_text("Ferry", info->vendor, sizeof info->vendor);
   plugin::copy_text(FERRY_VERSION, info->driver, sizeof info->driver);
   plugin::copy_text("x86_64", info->architecture, sizeof info->architecture);
-  info->memory_bytes = capacity();
+  info->memory_bytes = Memory::capacity();
   info->runs_host_code = 1;
   info->reaches_host_memory = 1;
   info->finishes_at_once = 1;
 }
 
 void check_image(int /*ordinal*/, const FerryImageSource* source) { Image::check(*source); }
-void open_device(int /*ordinal*/, FerryDevice** device) { *device = new FerryDevice; }
+void open_device(int /*ordinal*/, FerryDevice** device) {
+  *device = new FerryDevice{Memory(disturb_seed.load() != 0)};
+}
 void close_device(FerryDevice* device) { delete device; }
 
 void allocate_staging(FerryDevice* /*device*/, std::size_t bytes, void** memory) {
@@ -101,25 +96,36 @@ void release_staging(FerryDevice* /*device*/, void* memory, std::size_t bytes) {
 }
 
 void allocate(FerryDevice* device, std::size_t bytes, FerryAddress* address) {
-  // The system would promise more than it has, and kill the process later.
-  if (bytes > capacity() - std::min(capacity(), device->allocated_bytes.load())) {
-    throw Failure(FERRY_OUT_OF_MEMORY, "the machine does not have that much memory");
-  }
-  void* memory = nullptr;
-  allocate_staging(device, bytes, &memory);
-  device->allocated_bytes += bytes;
-  constexpr std::size_t most_poisoned_bytes = std::size_t{8} << 20U;
-  if (disturb_seed.load() != 0) std::memset(memory, 0xa5, std::min(bytes, most_poisoned_bytes));
-  *address = reinterpret_cast<FerryAddress>(memory);
+  *address = device->memory.allocate(bytes);
 }
 
 void release(FerryDevice* device, FerryAddress address, std::size_t bytes) {
-  release_staging(device, pointer(address), bytes);
-  device->allocated_bytes -= bytes;
+  device->memory.release(address, bytes);
 }
 
 void free_memory(FerryDevice* device, std::uint64_t* bytes) {
-  *bytes = capacity() - std::min(capacity(), device->allocated_bytes.load());
+  *bytes = device->memory.free_bytes();
+}
+
+void page_size(FerryDevice* /*device*/, std::size_t* bytes) { *bytes = Memory::page_bytes(); }
+
+void reserve(FerryDevice* /*device*/, std::size_t bytes, FerryAddress* address) {
+  *address = Memory::reserve(bytes);
+}
+
+void unreserve(FerryDevice* /*device*/, FerryAddress address, std::size_t bytes) {
+  munmap(pointer(address), bytes);
+}
+
+void back(FerryDevice* device, FerryAddress address, std::size_t bytes) {
+  device->memory.back(address, bytes);
+}
+void unback(FerryDevice* device, FerryAddress address, std::size_t bytes) {
+  device->memory.unback(address, bytes);
+}
+
+void move_backing(FerryDevice* device, FerryAddress to, FerryAddress from, std::size_t bytes) {
+  device->memory.move_backing(to, from, bytes);
 }
 
 void load_image(FerryDevice* /*device*/, const FerryImageSource* source, FerryImage** image) {
@@ -291,6 +297,12 @@ constexpr FerryPlugin table{
     .destroy_stamp = guarded<destroy_stamp>,
     .record_stamp = guarded<record_stamp>,
     .stamp_interval = guarded<stamp_interval>,
+    .page_size = guarded<page_size>,
+    .reserve = guarded<reserve>,
+    .unreserve = guarded<unreserve>,
+    .back = guarded<back>,
+    .unback = guarded<unback>,
+    .move_backing = guarded<move_backing>,
 };
 
 }  // namespace

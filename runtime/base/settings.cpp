@@ -26,9 +26,11 @@ std::optional<std::uint32_t> parse_index(std::string_view value) {
   return parse_between(value, 0, largest_int);
 }
 
-std::optional<std::uint64_t> parse_positive_size(std::string_view value) {
+std::optional<Amount> parse_amount(std::string_view value) {
+  if (const auto share = parse_share(value)) return Amount{.share = *share};
   const auto size = parse_size(value);
-  return size == 0U ? std::nullopt : size;
+  if (size.value_or(0) == 0) return {};
+  return Amount{.bytes = size.value_or(0)};
 }
 
 std::optional<DeviceRequest> parse_device(std::string_view value) {
@@ -109,6 +111,13 @@ std::optional<Rules> parse_rules(std::string_view value) {
   return {};
 }
 
+std::optional<Eviction> parse_eviction(std::string_view value) {
+  const std::string word = normalized(value);
+  if (word == "cycles") return Eviction::cycles;
+  if (word == "lru") return Eviction::lru;
+  return {};
+}
+
 std::optional<int> parse_openacc_type(std::string_view value) {
   const std::string word = normalized(value);
   if (word == "host") return acc_device_host;
@@ -169,7 +178,17 @@ Settings Settings::read(const Environment& environment) {
   const char* a_size = "a size above zero, such as 512M, 8G or 1.5 GiB";
 
   variable("FERRY_DEVICE", settings.device, parse_device, "host, cuda, cuda:N or cuda:rank");
-  variable("FERRY_MEMORY_LIMIT", settings.memory_limit, parse_positive_size, a_size);
+  const char* an_amount =
+      "a size above zero, such as 512M, 8G or 1.5 GiB, or a share of free memory up to 100%";
+  variable("FERRY_MEMORY_LIMIT", settings.memory_limit, parse_amount, an_amount);
+  variable("FERRY_MEMORY_RESERVE", settings.memory_reserve, parse_amount, an_amount);
+  variable("FERRY_OVERSUBSCRIBE", settings.oversubscribe, parse_switch, "on or off");
+  variable("FERRY_EVICTION", settings.eviction, parse_eviction, "cycles or lru");
+  if (settings.oversubscribe && settings.memory_reserve) {
+    throw Error(
+        "FERRY_MEMORY_RESERVE cannot go with FERRY_OVERSUBSCRIBE, which takes memory and gives it "
+        "back as it goes");
+  }
   variable("FERRY_BLOCKING", settings.blocking, parse_switch, "on or off");
   variable("FERRY_TUNE", settings.tune, parse_switch, "on or off");
   bool caches = true;

@@ -15,6 +15,8 @@ enum class LogLevel : std::uint8_t { off, summary, launches, operations, mapping
 /// Whom to follow where libgomp 12 departs from the specifications. docs/compatibility.md has the
 /// list.
 enum class Rules : std::uint8_t { standard, libgomp };
+enum class Eviction : std::uint8_t { cycles, lru };
+
 /// FERRY_DEVICE.
 struct DeviceRequest {
   std::string plugin;
@@ -22,6 +24,17 @@ struct DeviceRequest {
   std::optional<std::uint32_t> ordinal{};
   /// The ordinal is a local rank, to be taken modulo the number of devices.
   bool by_rank = false;
+};
+
+/// An amount of a device's memory.
+struct Amount {
+  std::uint64_t bytes = 0;
+  /// If not 0, this share of what is free when the device is opened.
+  double share = 0;
+
+  [[nodiscard]] std::uint64_t of(std::uint64_t free_bytes) const {
+    return share > 0 ? static_cast<std::uint64_t>(share * static_cast<double>(free_bytes)) : bytes;
+  }
 };
 
 struct Settings {
@@ -33,7 +46,10 @@ struct Settings {
   static Settings read();
 
   std::optional<DeviceRequest> device;
-  std::optional<std::uint64_t> memory_limit;
+  std::optional<Amount> memory_limit;
+  std::optional<Amount> memory_reserve;
+  bool oversubscribe = false;
+  Eviction eviction = Eviction::cycles;
   bool blocking = false;
   bool tune = true;
   /// Empty if there is to be none.

@@ -22,5 +22,7 @@ std::optional<std::uint64_t> parse_count(std::string_view value);
 std::optional<bool> parse_switch(std::string_view value);
 /// 4096, 8G, 8gb, "8 GiB", 1.5G. Units are powers of 1024.
 std::optional<std::uint64_t> parse_size(std::string_view value);
+/// 80%, "12.5 %": above 0 and up to 1.
+std::optional<double> parse_share(std::string_view value);
 
 }  // namespace ferry

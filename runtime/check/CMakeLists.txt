@@ -16,6 +16,7 @@ add_library(ferry_check SHARED
 add_library(Ferry::check ALIAS ferry_check)
 target_link_libraries(ferry_check PRIVATE ferry_check_core INTERFACE ferry)
 target_compile_options(ferry_check PRIVATE -mcx16)
+ferry_compile_by_directory(ferry_check)
 ferry_optimize_across_files(ferry_check)
 ferry_export_only(ferry_check "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(ferry_check PROPERTIES OUTPUT_NAME ferry-check EXPORT_NAME check SOVERSION 1

@@ -73,8 +73,8 @@ std::optional<Allowed> judge(HostRange range, const char* verb, Site site) {
     return {};
   }
 
-  constexpr std::size_t page_bytes = 4096;
-  const HostRange page{range.begin / page_bytes * page_bytes, page_bytes};
+  constexpr std::size_t page_size = 4096;
+  const HostRange page{range.begin / page_size * page_size, page_size};
   if (all.questions.shares_memory() || is_constant(page)) return Allowed{page.hull(range)};
   if (is_constant(range)) return Allowed{range};
   const auto block = find_heap_block(range);

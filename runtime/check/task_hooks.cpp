@@ -100,42 +100,43 @@ void GOMP_taskwait_depend(void** depend) {
   FERRY_NEXT(GOMP_taskwait_depend, void(void**))(depend);
 }
 
-Task* __kmpc_omp_target_task_alloc(void* location, int thread, int flags, std::size_t bytes,
+Task* __kmpc_omp_target_task_alloc(void* location, int thread_number, int flags, std::size_t bytes,
                                    std::size_t shared_bytes, void* run, std::int64_t /*device*/) {
   constexpr int tied = 1;
   return target_task = FERRY_NEXT(__kmpc_omp_task_alloc,
                                   Task * (void*, int, int, std::size_t, std::size_t, void*))(
-             location, thread, flags | tied, bytes, shared_bytes, run);
+             location, thread_number, flags | tied, bytes, shared_bytes, run);
 }
 
-int __kmpc_omp_task(void* location, int thread, Task* task) {
+int __kmpc_omp_task(void* location, int thread_number, Task* task) {
   if (task == std::exchange(target_task, nullptr))
-    return run_target_task(location, thread, task, {});
-  return FERRY_NEXT(__kmpc_omp_task, int(void*, int, Task*))(location, thread, task);
+    return run_target_task(location, thread_number, task, {});
+  return FERRY_NEXT(__kmpc_omp_task, int(void*, int, Task*))(location, thread_number, task);
 }
 
-int __kmpc_omp_task_with_deps(void* location, int thread, Task* task, int count,
+int __kmpc_omp_task_with_deps(void* location, int thread_number, Task* task, int count,
                               LibompDependence* list, int other_count, void* others) {
   const std::vector dependences = decode(count, list);
   if (!joins_host_tasks(dependences, task != std::exchange(target_task, nullptr)))
-    return run_target_task(location, thread, task, dependences);
+    return run_target_task(location, thread_number, task, dependences);
   check::wait_for(dependences);
   return FERRY_NEXT(__kmpc_omp_task_with_deps, decltype(__kmpc_omp_task_with_deps))(
-      location, thread, task, count, list, other_count, others);
+      location, thread_number, task, count, list, other_count, others);
 }
 
-void __kmpc_omp_wait_deps(void* location, int thread, int count, LibompDependence* list,
+void __kmpc_omp_wait_deps(void* location, int thread_number, int count, LibompDependence* list,
                           int other_count, void* others) {
   check::wait_for(decode(count, list));
-  FERRY_NEXT(__kmpc_omp_wait_deps, decltype(__kmpc_omp_wait_deps))(location, thread, count, list,
-                                                                   other_count, others);
+  FERRY_NEXT(__kmpc_omp_wait_deps, decltype(__kmpc_omp_wait_deps))(location, thread_number, count,
+                                                                   list, other_count, others);
 }
 
-void __kmpc_omp_taskwait_deps_51(void* location, int thread, int count, LibompDependence* list,
-                                 int other_count, void* others, int nowait) {
+void __kmpc_omp_taskwait_deps_51(void* location, int thread_number, int count,
+                                 LibompDependence* list, int other_count, void* others,
+                                 int nowait) {
   check::wait_for(decode(count, list));
   FERRY_NEXT(__kmpc_omp_taskwait_deps_51, decltype(__kmpc_omp_taskwait_deps_51))(
-      location, thread, count, list, other_count, others, nowait);
+      location, thread_number, count, list, other_count, others, nowait);
 }
 
 }  // extern "C"

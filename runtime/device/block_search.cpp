@@ -8,12 +8,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::uint32_t step = 4;
-constexpr std::uint32_t farthest_down = step * step * step * step;
-/// A rival can take `step` times as long, so a long kernel first has to show that it runs often.
+constexpr std::uint32_t step_factor = 4;
+constexpr std::uint32_t farthest_down = step_factor * step_factor * step_factor * step_factor;
+/// A rival can take `step_factor` times as long, so a long kernel first has to show that it runs
+/// often.
 constexpr auto long_kernel = 20ms;
 constexpr std::uint32_t pause_for_long_kernels = 32;
-/// A prime, so that the launches that are watched do not keep in step with the program's cycles.
+/// A prime, so that the launches that are watched do not keep in step_factor with the program's
+/// cycles.
 constexpr std::uint32_t longest_watch_interval = 61;
 constexpr std::uint32_t most_restarts = 2;
 
@@ -30,8 +32,9 @@ BlockSearch::Launch BlockSearch::next() {
 
 /// The best itself if there is none in that direction.
 std::uint32_t BlockSearch::rival() const {
-  if (downwards_) return std::max({1U, best_ / step, usual_ / farthest_down});
-  return static_cast<std::uint32_t>(std::min<std::uint64_t>(most_, std::uint64_t{best_} * step));
+  if (downwards_) return std::max({1U, best_ / step_factor, usual_ / farthest_down});
+  return static_cast<std::uint32_t>(
+      std::min<std::uint64_t>(most_, std::uint64_t{best_} * step_factor));
 }
 
 void BlockSearch::report(std::chrono::nanoseconds time) {

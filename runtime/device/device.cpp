@@ -11,7 +11,7 @@ Device::Device(const Identity& identity, const Settings& settings, const Program
     : backend_(identity.plugin, identity.ordinal, observer),
       number_(identity.number),
       count_(identity.count),
-      state_(backend_, settings),
+      state_(backend_, settings, MemoryBudget::of(backend_, settings)),
       programs_(*this, registry) {
   backend_.suspects = [this] { return describe_suspects(); };
 }
@@ -26,8 +26,14 @@ Device::~Device() {
 }
 
 void Device::report_totals() {
+  if (state_.reports_leftovers) {
+    for (const std::string& line : describe_leftovers())
+      backend_.tell_observer({.kind = Event::Kind::leftover, .name = line});
+  }
   Lock lock(state_.mutex);
   Totals totals = state_.totals;
+  totals.peak_fragmented_bytes =
+      std::max(state_.memory.peak_fragmented_bytes(), state_.memory.fragmented_bytes());
   lock.unlock();
   totals.allocations = backend_.allocations.load();
   backend_.tell_observer({.kind = Event::Kind::totals, .totals = &totals});
@@ -36,6 +42,7 @@ void Device::report_totals() {
 void Device::enter(Construct& construct, QueueChoice queue) {
   if (enter_directly(state_, construct, queue)) return;
   perform(state_, queue, [&](Operation& operation) { operation.enter(construct); });
+  if (state_.pager != nullptr) pin_what_pinned_data_points_to(construct);
 }
 
 void Device::exit(const Construct& construct, QueueChoice queue) {
@@ -52,9 +59,14 @@ void Device::run(Construct& construct, const Launch& launch, QueueChoice queue) 
   perform(state_, queue, [&](Operation& operation) { operation.run(construct, launch); });
 }
 
-void Device::expose() {
+void Device::expose(HostRange range, Exposure exposure) {
   backend_.emit({.kind = Event::Kind::exposed});
-  if (!backend_.is_discrete()) return;
+  if (state_.pager != nullptr) {
+    set_standing(range, exposure == Exposure::asked_for ? Standing::pinned : Standing::evicted_last,
+                 Reach::attached_too);
+  } else if (!backend_.is_discrete()) {
+    return;
+  }
   {
     const std::lock_guard lock(state_.mutex);
     state_.planner.expose(state_.timeline.last_sequence());

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include <thread>
 #include "mapping/construct.hpp"
 #include "runtime/device/device_state.hpp"
 #include "runtime/device/operation.hpp"
@@ -29,6 +30,9 @@ class Device {
 
   /// Whether two host ranges may stand for the same device memory.
   enum class Aliasing : std::uint8_t { refused, allowed };
+  /// An address that the program has asked for stays valid. One that it gets whether it wants it or
+  /// not is only evicted last.
+  enum class Exposure : std::uint8_t { asked_for, incidental };
   /// Why a request that has a prescribed return value was refused; nothing if it was granted.
   using Objection = std::optional<std::string>;
 
@@ -53,7 +57,7 @@ class Device {
   void run(Construct& construct, const Launch& launch, QueueChoice queue);
   /// Call it before the program gets a device address that has been looked up. Its own CUDA or MPI
   /// code may then use all data that is mapped by now.
-  void expose();
+  void expose(HostRange range, Exposure exposure = Exposure::asked_for);
 
   // Copies that bypass the present table.
   void upload(DeviceAddress to, HostRange from, QueueChoice queue);
@@ -105,10 +109,24 @@ class Device {
   /// Gives the pool's idle memory back to the plugin.
   void trim();
 
+  // Advice: device_advice.cpp. Each concerns the mappings that overlap the range, and is false if
+  // there are none.
+  enum class Reach : std::uint8_t { named, attached_too };
+  /// Only `ordinary` undoes a pin. Throws if data that is to be pinned does not fit.
+  bool set_standing(HostRange range, Standing standing, Reach reach);
+  bool set_read_only(HostRange range, bool read_only);
+  bool touch(HostRange range);
+  bool prefetch(HostRange range);
+  /// Memory for the work on one queue, which lasts until more is asked for. Nothing if there is no
+  /// room.
+  std::optional<DeviceAddress> workspace(std::optional<int> queue, std::size_t bytes);
+
   // Listings: device_report.cpp. They wait for no work, and not long for a stopped thread.
   std::vector<std::string> describe_mappings();
   std::vector<std::string> describe_pending_work();
   std::vector<std::string> describe_statistics();
+  /// Mappings and memory that the program has not given up.
+  std::vector<std::string> describe_leftovers();
   /// See `describe_suspects`.
   std::vector<std::string> describe_suspects(const std::vector<HostAddress>& running = {});
 
@@ -120,7 +138,11 @@ class Device {
     std::size_t bytes;
   };
 
+  /// It is never evicted.
   Block* allocate_block(Lock& lock, std::size_t bytes);
+  void release_block(Block& block);
+  std::vector<Mapping*> advised(HostRange range, Reach reach);
+  void pin_what_pinned_data_points_to(const Construct& construct);
   [[nodiscard]] std::optional<DeviceRange> allocation_at(DeviceAddress address) const;
   void check_is_host_memory(HostAddress address);
   Objection check_within_allocation(DeviceRange range) const;
@@ -132,9 +154,11 @@ class Device {
   int number_;
   int count_;
   DeviceState state_;
-  // These two are guarded by the state's mutex.
+  // These three are guarded by the state's mutex.
   std::map<DeviceAddress, UserAllocation> user_allocations_;
   std::map<int, void*> users_streams_;
+  /// By queue, or else by thread.
+  std::map<std::pair<std::optional<int>, std::thread::id>, Block*> workspaces_;
   ProgramSet programs_;
 };
 

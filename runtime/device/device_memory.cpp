@@ -3,6 +3,7 @@
 #include <iterator>
 
 #include "runtime/base/error.hpp"
+#include "runtime/base/on_exit.hpp"
 #include "runtime/device/device.hpp"
 #include "runtime/device/refusal_message.hpp"
 
@@ -27,7 +28,7 @@ std::optional<DeviceAddress> Device::find(HostRange range) {
 
 void* Device::pointer_for_program(HostRange range) {
   const auto address = find(range);
-  if (address) expose();
+  if (address) expose(range);
   return to_pointer(address.value_or(DeviceAddress::null));
 }
 
@@ -41,12 +42,8 @@ std::optional<HostAddress> Device::find(DeviceAddress address) {
 std::vector<Transfer> Device::mappings_in(HostRange range) {
   std::vector<Transfer> found;
   const std::lock_guard lock(state_.mutex);
-  for (HostAddress next = range.begin; next < range.end();) {
-    const Mapping* mapping = state_.table.find(HostRange::between(next, range.end()));
-    if (mapping == nullptr) break;
-    found.push_back({mapping->host, mapping->device});
-    next = mapping->host.end();
-  }
+  state_.table.for_each_in(
+      range, [&](const Mapping& mapping) { found.push_back({mapping.host, mapping.device}); });
   return found;
 }
 
@@ -64,7 +61,28 @@ Block* Device::allocate_block(Lock& lock, std::size_t bytes) {
   do {
     block = state_.memory.arena().zone().allocate(bytes);
   } while (block == nullptr && room.make_room(lock, {&bytes, 1}));
+  Pager* pager = state_.pager.get();
+  if (block == nullptr || pager == nullptr) return block;
+
+  const Reached reach{block->slab, true, false};
+  bool is_pinned = false;
+  const OnExit undo([&] {
+    if (!is_pinned) state_.memory.arena().zone().free(*block);
+  });
+  while (!pager->admits({&reach, 1})) {
+    if (!room.make_resident(lock, {&reach, 1})) return nullptr;
+  }
+  pager->change_standing(block->slab, Standing::ordinary, Standing::pinned);
+  is_pinned = true;
+  pager->wait_for_fetches(lock);
   return block;
+}
+
+void Device::release_block(Block& block) {
+  state_.timeline.account_for_foreign_work();
+  if (state_.pager != nullptr)
+    state_.pager->change_standing(block.slab, Standing::pinned, Standing::ordinary);
+  state_.timeline.release(block);
 }
 
 std::optional<DeviceAddress> Device::allocate(std::size_t bytes) {
@@ -94,8 +112,9 @@ std::size_t Device::free(DeviceAddress address) {
     throw Error("{:#x} is not the start of device memory allocated on {}, or was freed before",
                 bits(address), backend_.label());
   }
-  state_.timeline.release(*found->second.block);
+  release_block(*found->second.block);
   const std::size_t bytes = user_allocations_.extract(found).mapped().bytes;
+  state_.give_back_surplus(lock);
   lock.unlock();
   backend_.emit_detail({.kind = Event::Kind::user_freed, .bytes = bytes, .device = address});
   return bytes;
@@ -197,10 +216,7 @@ std::uint64_t Device::capacity() const {
 }
 
 std::uint64_t Device::free_bytes() {
-  std::uint64_t unreserved = info().memory_bytes;
-  if (const auto free_memory = backend_.table().free_memory) {
-    backend_.check(free_memory(backend_.handle(), &unreserved), "tell its free memory");
-  }
+  const std::uint64_t unreserved = free_memory_of(backend_);
   const std::lock_guard lock(state_.mutex);
   const Arena& arena = state_.memory.arena();
   const std::uint64_t used =
@@ -213,7 +229,7 @@ void Device::trim() {
   drain();
   Lock lock(state_.mutex);
   state_.timeline.release_kept_tables(nullptr);
-  state_.memory.trim(lock, 0);
+  state_.trim(lock, 0);
 }
 
 }  // namespace ferry

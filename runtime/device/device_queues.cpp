@@ -34,6 +34,7 @@ void Device::wait(std::optional<int> number) {
   Lock lock(state_.mutex);
   state_.timeline.account_for_foreign_work();
   for (const Ticket tail : tails_of(state_.timeline, number)) state_.timeline.wait(lock, tail);
+  state_.give_back_surplus(lock);
 }
 
 bool Device::is_idle(std::optional<int> number) {

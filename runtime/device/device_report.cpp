@@ -3,6 +3,7 @@
 #include <chrono>
 #include <thread>
 
+#include <set>
 #include "runtime/device/device.hpp"
 #include "runtime/device/refusal_message.hpp"
 
@@ -24,10 +25,16 @@ constexpr const char* locked_out = "another thread holds the device's lock";
 
 std::vector<std::string> Device::describe_mappings() {
   std::vector<Mapping> mappings;
+  std::set<HostAddress> evicted;
   {
     const Lock lock = lock_within_a_second(state_.mutex);
     if (!lock) return {locked_out};
-    state_.table.for_each([&](const Mapping& mapping) { mappings.push_back(mapping); });
+    state_.table.for_each([&](const Mapping& mapping) {
+      mappings.push_back(mapping);
+      if (state_.pager != nullptr && mapping.block != nullptr &&
+          !state_.pager->is_resident(mapping.block->slab))
+        evicted.insert(mapping.host.begin);
+    });
   }
   std::ranges::sort(mappings, {}, [](const Mapping& mapping) { return mapping.host.begin; });
   const VariableNames names;
@@ -36,7 +43,10 @@ std::vector<std::string> Device::describe_mappings() {
     lines.push_back(
         text("  {}; device {:#x}, structured {}, dynamic {}{}", describe(mapping, names),
              bits(mapping.device), mapping.references.structured(), mapping.references.dynamic(),
-             mapping.attachments == 0 ? "" : text(", attached pointers {}", mapping.attachments)));
+             mapping.attachments == 0 ? "" : text(", attached pointers {}", mapping.attachments)) +
+        (evicted.contains(mapping.host.begin) ? ", evicted" : "") +
+        (mapping.standing == Standing::pinned ? ", pinned" : "") +
+        (mapping.read_only ? ", read-only" : ""));
   }
   return lines;
 }
@@ -63,15 +73,56 @@ std::vector<std::string> Device::describe_statistics() {
   const Lock lock = lock_within_a_second(state_.mutex);
   if (!lock) return {locked_out};
   const Arena& arena = state_.memory.arena();
-  const auto [launches, to_device, to_host, allocations] = state_.totals;
-  return {text("pool: {} in use, {} at the peak, {} waiting for queued work, {} reserved in {} "
-               "slabs; {} for staging",
-               size_text(arena.zone().used_bytes() - arena.deferred_bytes()),
-               size_text(arena.zone().peak_used_bytes()), size_text(arena.deferred_bytes()),
-               size_text(state_.memory.reserved_bytes()), arena.zone().slabs().size(),
-               size_text(state_.staging.reserved_bytes())),
-          text("so far: {} launches, {} to the device, {} to the host", launches,
-               size_text(to_device), size_text(to_host))};
+  const Totals& totals = state_.totals;
+  const Pool& pool = state_.memory;
+  std::vector lines{
+      text("pool: {} in use, {} at the peak, {} waiting for queued work, {} reserved in {} "
+           "slabs, {} of that in gaps; {} for staging",
+           size_text(arena.zone().used_bytes() - arena.deferred_bytes()),
+           size_text(arena.zone().peak_used_bytes()), size_text(arena.deferred_bytes()),
+           size_text(pool.reserved_bytes()), arena.zone().slabs().size(),
+           size_text(pool.fragmented_bytes()), size_text(state_.staging.reserved_bytes())),
+      text("so far: {} launches, {} to the device, {} to the host", totals.launches,
+           size_text(totals.bytes_to_device), size_text(totals.bytes_to_host))};
+  if (const Pager* pager = state_.pager.get()) {
+    lines.push_back(text("resident: {} of {}, {} at the peak; {} of host memory for evicted data",
+                         size_text(pager->resident_bytes()), size_text(pool.limit()),
+                         size_text(pager->peak_resident_bytes()), size_text(pager->spill_bytes())));
+    lines.push_back(eviction_text(totals));
+  }
+  return lines;
+}
+
+std::vector<std::string> Device::describe_leftovers() {
+  std::vector<Mapping> mappings;
+  std::size_t allocated_bytes = 0;
+  Lock lock = lock_within_a_second(state_.mutex);
+  if (!lock) return {};
+  state_.table.for_each([&](const Mapping& mapping) {
+    if (mapping.owner != Owner::image) mappings.push_back(mapping);
+  });
+  const std::size_t allocations = user_allocations_.size();
+  for (const auto& [address, allocation] : user_allocations_) allocated_bytes += allocation.bytes;
+  lock.unlock();
+
+  constexpr std::size_t most_listed = 20;
+  std::ranges::sort(mappings, std::greater(),
+                    [](const Mapping& mapping) { return mapping.host.size; });
+  const VariableNames names;
+  std::vector<std::string> lines;
+  for (const Mapping& mapping : std::span(mappings).first(std::min(most_listed, mappings.size()))) {
+    lines.push_back(text("leak: {}, was never unmapped{}", describe(mapping, names),
+                         mapping.named_by_kernel && !mapping.read_only
+                             ? "; it is dirty, and what kernels wrote there is discarded"
+                             : ""));
+  }
+  if (mappings.size() > most_listed)
+    lines.push_back(text("leak: {} smaller mappings too", mappings.size() - most_listed));
+  if (allocations > 0)
+    lines.push_back(
+        text("leak: {} of the program's own device memory, in {} allocation{}, were never freed",
+             size_text(allocated_bytes), allocations, allocations == 1 ? "" : "s"));
+  return lines;
 }
 
 }  // namespace ferry

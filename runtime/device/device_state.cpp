@@ -1,6 +1,8 @@
 #include "runtime/device/device_state.hpp"
 
+#include <unistd.h>
 #include <algorithm>
+#include <numeric>
 
 namespace ferry {
 namespace {
@@ -12,6 +14,10 @@ std::size_t most_deferred_bytes(const Backend& backend) {
   return backend.is_discrete() ? std::max(usual, backend.info().memory_bytes / 4) : usual;
 }
 constexpr std::size_t idle_bytes_always_kept = std::size_t{64} << 20U;
+
+std::size_t host_memory_bytes() {
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+}
 
 }  // namespace
 
@@ -28,28 +34,52 @@ bool RoomMaker::reclaim(Lock& lock) {
   return arena.deferred_bytes() < deferred;
 }
 
-bool RoomMaker::make_room(Lock& lock, std::span<const std::size_t> sizes) {
-  Pool& pool = state_.memory;
-  const std::size_t capacity = std::min(pool.limit(), state_.backend.info().memory_bytes);
-  if (std::ranges::any_of(sizes, [capacity](std::size_t size) { return size > capacity; })) {
-    return false;
-  }
-  if (!reclaimed_) {
-    reclaimed_ = true;
-    // Sizes that keep changing would otherwise leave a slab each behind.
-    pool.trim(lock, std::max(idle_bytes_always_kept, 2 * pool.arena().zone().peak_used_bytes()));
-    if (reclaim(lock)) return true;
-  }
-  if (pool.grow(lock, sizes)) return true;
-
-  const bool first_failure = !drained_;
-  drained_ = true;
-  if (first_failure) {
+/// Returns whether it is the first time.
+bool RoomMaker::drain(Lock& lock) {
+  const bool is_first = !std::exchange(drained_, true);
+  if (is_first) {
     state_.timeline.release_kept_tables(own_);
     state_.timeline.wait_until_planned_is_done(lock);
   }
-  pool.trim(lock, 0);
-  return first_failure;
+  state_.memory.trim(lock, 0);
+  return is_first;
+}
+
+bool RoomMaker::make_room(Lock& lock, std::span<const std::size_t> sizes) {
+  Pool& pool = state_.memory;
+  Pager* pager = state_.pager.get();
+  const std::size_t capacity = pager != nullptr
+                                   ? host_memory_bytes()
+                                   : std::min(pool.limit(), state_.backend.info().memory_bytes);
+  if (std::ranges::any_of(sizes, [capacity](std::size_t size) { return size > capacity; })) {
+    return false;
+  }
+  if (pager != nullptr && !turn_) turn_.emplace(*pager, lock);
+  if (!reclaimed_) {
+    reclaimed_ = true;
+    // Sizes that keep changing would otherwise leave a slab each behind.
+    pool.trim(lock, std::max(idle_bytes_always_kept,
+                             std::min(pool.limit(), 2 * pool.arena().zone().peak_used_bytes())));
+    if (reclaim(lock)) return true;
+  }
+  const bool would_start_evicting =
+      pager != nullptr && !pager->is_tracking() &&
+      !pager->has_room(std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}));
+  if (would_start_evicting && !drained_) return drain(lock);
+  return pool.grow(lock, sizes) || drain(lock);
+}
+
+bool RoomMaker::make_resident(Lock& lock, std::span<const Reached> reach) {
+  if (turn_) return state_.pager->make_resident(lock, reach);
+  // Things may change while this thread waits, so it asks the planner again first.
+  turn_.emplace(*state_.pager, lock);
+  return true;
+}
+
+void DeviceState::trim(Lock& lock, std::size_t keep_bytes) {
+  std::optional<Pager::Turn> turn;
+  if (pager != nullptr) turn.emplace(*pager, lock);
+  memory.trim(lock, keep_bytes);
 }
 
 }  // namespace ferry

@@ -10,6 +10,7 @@
 #include "runtime/base/settings.hpp"
 #include "runtime/device/backend.hpp"
 #include "runtime/device/checker.hpp"
+#include "runtime/device/pager.hpp"
 #include "runtime/device/pipeline.hpp"
 #include "runtime/device/pool.hpp"
 #include "runtime/device/stopwatch.hpp"
@@ -19,22 +20,35 @@
 namespace ferry {
 
 struct DeviceState {
-  DeviceState(const Backend& device, const Settings& settings)
+  DeviceState(const Backend& device, const Settings& settings, const MemoryBudget& budget)
       : backend(device),
         always_block(settings.blocking),
         tunes(settings.tune),
         rules(settings.rules),
-        memory(device, Pool::Kind::device_memory, settings.memory_limit),
-        staging(device, Pool::Kind::staging, {}),
+        reports_leftovers(settings.log >= LogLevel::operations),
+        memory(device, Pool::Kind::device_memory, budget),
+        staging(device, Pool::Kind::staging),
         pipeline(device),
         tuner(device, timeline),
         stopwatch(device),
-        timeline(device, memory.arena(), staging.arena()) {}
+        timeline(device, memory.arena(), staging.arena()) {
+    if (budget.page_bytes != 0)
+      pager = std::make_unique<Pager>(device, memory, timeline, totals, settings.eviction);
+  }
+
+  /// Keeps other users of the device, such as cuBLAS, from being starved by memory that lies idle.
+  void give_back_surplus(Lock& lock) {
+    if (memory.arena().zone().idle_bytes() > most_idle_bytes()) trim(lock, most_idle_bytes());
+  }
+  /// The caller must have no ticket outstanding.
+  void trim(Lock& lock, std::size_t keep_bytes);
+  [[nodiscard]] std::size_t most_idle_bytes() const { return backend.info().memory_bytes / 8; }
 
   const Backend& backend;
   const bool always_block;
   const bool tunes;
   const Rules rules;
+  const bool reports_leftovers;
   std::atomic<bool> has_adopted_variables{false};
   std::mutex mutex;
   PresentTable table;
@@ -52,6 +66,8 @@ struct DeviceState {
   Stopwatch stopwatch;
   Totals totals;
   Plan direct_plan;
+  /// Null unless the device evicts.
+  std::unique_ptr<Pager> pager;
   /// Last, so that the queues have finished before their memory goes.
   Timeline timeline;
 };
@@ -66,13 +82,18 @@ class RoomMaker {
   /// outstanding.
   bool make_room(Lock& lock, std::span<const std::size_t> sizes);
 
+  /// Likewise for memory that the pager has not admitted.
+  bool make_resident(Lock& lock, std::span<const Reached> reach);
+
  private:
   bool reclaim(Lock& lock);
+  bool drain(Lock& lock);
 
   DeviceState& state_;
   const Queue* own_;
   bool reclaimed_ = false;
   bool drained_ = false;
+  std::optional<Pager::Turn> turn_;
 };
 
 }  // namespace ferry

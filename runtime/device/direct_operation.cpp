@@ -47,12 +47,12 @@ template <class Step>
 bool perform_directly(DeviceState& state, const Construct& construct, QueueChoice queue,
                       Step step) {
   const Backend& backend = state.backend;
-  if (!queue.blocks() || backend.is_discrete() || backend.observed() ||
+  if (!queue.blocks() || backend.is_discrete() || backend.observed() || state.pager != nullptr ||
       !is_small_and_plain(construct, state.has_adopted_variables.load())) {
     return false;
   }
   const Site site = current_site();
-  const std::lock_guard lock(state.mutex);
+  Lock lock(state.mutex);
   Plan& plan = state.direct_plan;
   plan.site = site;
   if (!state.timeline.is_idle() || step(plan)) return false;
@@ -65,6 +65,7 @@ bool perform_directly(DeviceState& state, const Construct& construct, QueueChoic
     state.totals.bytes_to_host +=
         copy(download.host.begin, bits(download.device), download.host.size);
   for (Block* block : plan.releases) state.memory.arena().zone().free(*block);
+  state.give_back_surplus(lock);
   return true;
 }
 

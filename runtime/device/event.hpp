@@ -8,6 +8,7 @@
 #include <chrono>
 #include <optional>
 #include "mapping/address.hpp"
+#include "runtime/base/text.hpp"
 
 namespace ferry {
 
@@ -17,7 +18,21 @@ struct Totals {
   std::uint64_t bytes_to_device = 0;
   std::uint64_t bytes_to_host = 0;
   std::uint64_t allocations = 0;
+  std::uint64_t peak_fragmented_bytes = 0;
+  // Under --oversubscribe. The two that are moved count above as well.
+  std::uint64_t evictions = 0;
+  std::uint64_t bytes_needed = 0;
+  std::uint64_t bytes_fetched = 0;
+  std::uint64_t bytes_written_back = 0;
 };
+
+inline std::string eviction_text(const Totals& totals) {
+  return text(
+      "{} evictions: kernels needed {} of present data, for which {} were fetched and {} written "
+      "back",
+      totals.evictions, size_text(totals.bytes_needed), size_text(totals.bytes_fetched),
+      size_text(totals.bytes_written_back));
+}
 
 struct Event {
   enum class Kind : std::uint8_t {
@@ -39,6 +54,13 @@ struct Event {
     not_attached,
     /// A download was left out, since it would write to read-only memory.
     constant_kept,
+    /// A slab has lost its device memory, or got some again. `bytes` were copied.
+    evicted,
+    fetched,
+    /// A copy to or from evicted data, which never reaches the device.
+    spill_copy,
+    /// What is left as a device is shut down or the program exits, as text in `name`.
+    leftover,
 
     /// The program has been given a device address.
     exposed,

@@ -13,7 +13,7 @@ LoadedProgram::~LoadedProgram() {
     const std::lock_guard lock(state.mutex);
     for (const HostAddress begin : present_) state.table.erase(*state.table.find(HostRange{begin}));
     for (const HostAddress begin : linked_) state.table.erase_linked_global(begin);
-    for (Block* block : blocks_) state.timeline.release(*block);
+    for (Block* block : blocks_) device_.release_block(*block);
   }
   const Backend& backend = device_.backend();
   for (const HostAddress begin : present_)

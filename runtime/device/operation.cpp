@@ -12,9 +12,13 @@ namespace {
 /// Blocks that this queue released are fair game at once: its own order protects them.
 class InOrderSource final : public BlockSource {
  public:
-  InOrderSource(Arena& arena, const Queue& queue) : arena_(arena), queue_(queue) {}
+  InOrderSource(DeviceState& state, const Queue& queue, Fit fit)
+      : arena_(state.memory.arena()), pager_(state.pager.get()), queue_(queue), fit_(fit) {}
 
-  Block* take(std::size_t bytes) override { return arena_.allocate_in_order(bytes, queue_.id); }
+  Block* take(std::size_t bytes) override {
+    return arena_.allocate_in_order(bytes, queue_.id, fit_);
+  }
+  bool admits(std::span<const Reached> reach) override { return pager_->admits(reach); }
   void put_back(Block& block) override {
     if (queue_.busy()) {
       arena_.release_in_order(block, {queue_.id, queue_.planned});
@@ -25,7 +29,9 @@ class InOrderSource final : public BlockSource {
 
  private:
   Arena& arena_;
+  Pager* pager_;
   const Queue& queue_;
+  Fit fit_;
 };
 
 }  // namespace
@@ -33,6 +39,7 @@ class InOrderSource final : public BlockSource {
 Operation::Operation(DeviceState& state, QueueChoice choice)
     : state_(state),
       backend_(state.backend),
+      pager_(state.pager.get()),
       choice_(choice),
       batch_(backend_),
       lock_(state.mutex),
@@ -54,13 +61,17 @@ void Operation::accept(const Planner::Outcome& outcome, const Construct& constru
 }
 
 void Operation::plan_entry(Construct& construct, Scope scope) {
-  InOrderSource source(state_.memory.arena(), queue_);
+  InOrderSource source(state_, queue_, scope == Scope::data ? Fit::exact : Fit::half);
   RoomMaker room(state_, &queue_);
+  const auto can_retry = [&](Refusal::Cause cause) {
+    if (cause == Refusal::Cause::not_resident) return room.make_resident(lock_, plan_.reach);
+    return cause == Refusal::Cause::shortfall && room.make_room(lock_, plan_.missing);
+  };
   Planner::Outcome outcome;
   do {
+    if (pager_ != nullptr && scope != Scope::data) ask_for_reach(construct);
     outcome = state_.planner.enter(construct, scope, source, timeline().next_ticket(queue_), plan_);
-  } while (outcome && outcome->cause == Refusal::Cause::shortfall &&
-           room.make_room(lock_, plan_.missing));
+  } while (outcome && can_retry(outcome->cause));
   accept(outcome, construct);
   issue(scope == Scope::data ? "enter data" : "launch");
 }
@@ -91,18 +102,22 @@ void Operation::run(Construct& construct, const Launch& launch) {
   plan_entry(construct, scope);
   // The kernel gets a ticket of its own, so that threads that need only our uploads can go ahead.
   const Ticket kernel = timeline().issue(queue_);
-  if (plan_.pack_is_table) reuse_table(construct);
+  if (plan_.pack_is_table && !is_paging()) reuse_table(construct);
+  if (pager_ != nullptr) awaited_fetch_ = pager_->use(plan_.reach, kernel);
   submit(Reach::any);
   announce([] { return Event{.kind = Event::Kind::entry, .is_end = true}; });
 
   now_ = kernel;
   queue_has_work_ = true;
   launch_kernel(construct, launch);
+  // A queued call returns at once, and the next one fetches while this kernel runs.
+  if (is_paging() && choice_.blocks() && backend_.is_discrete()) pager_->prefetch_expected(lock_);
 
   announce([] { return Event{.kind = Event::Kind::exit}; });
   accept(state_.planner.exit(construct, scope, now_, plan_), construct);
   if (holds_mappings) queue_.last_exited_kernel = now_.sequence;
   submit();
+  if (is_paging() && !choice_.blocks()) pager_->milestones().record(lock_, queue_, now_);
   announce([] { return Event{.kind = Event::Kind::exit, .is_end = true}; });
 }
 
@@ -181,9 +196,11 @@ void Operation::download(Transfer transfer) {
 
 void Operation::copy(DeviceAddress to, DeviceRange from) {
   plan_.clear();
+  if (is_paging()) admit_copy(to, from.begin);
   issue("copy within the device");
   // As for a kernel, the copy gets a ticket of its own.
   const Ticket copy = timeline().issue(queue_);
+  if (!plan_.reach.empty()) awaited_fetch_ = pager_->use(plan_.reach, copy);
   submit(Reach::any);
   now_ = copy;
   queue_has_work_ = true;
@@ -262,6 +279,8 @@ void Operation::submit(Reach reach) {
     if (plan_.keeps_record) plan_.record.freed.push_back({block->address, block->size});
     timeline().release(*block, now_);
   }
+  for (const auto& [slab, standing] : plan_.ended_standings)
+    pager_->change_standing(slab, standing, Standing::ordinary);
   if (plan_.after_blocking_kernels) {
     for (const Ticket kernel : timeline().blocking_kernels()) plan_.after.push_back(kernel);
   }
@@ -274,6 +293,7 @@ void Operation::submit(Reach reach) {
     starts_at_once_ = false;
     timeline().order_after(lock_, now_, awaited);
   }
+  if (is_paging()) route_transfers();
   if (has_transfers) {
     queue_has_work_ = true;
     const auto send = [this] {
@@ -305,6 +325,7 @@ void Operation::finish() {
   }
   if (backend_.is_timed() && choice_.blocks() && work_.bytes_to_host > 0)
     report(Event::Kind::host_written, plan_.downloads);
+  state_.give_back_surplus(lock_);
 }
 
 }  // namespace ferry

@@ -97,6 +97,14 @@ class Operation {
   void report_before_copies();
   void report_after_copies();
 
+  // operation_paging.cpp
+  [[nodiscard]] bool is_paging() const { return pager_ != nullptr && pager_->is_tracking(); }
+  void ask_for_reach(const Construct& construct);
+  void admit_copy(DeviceAddress to, DeviceAddress from);
+  void route_transfers();
+  enum class Order : std::uint8_t { at_once, after_queue };
+  bool copy_with_spill(const Transfer& transfer, Copy direction, Order order);
+
   // operation_held_writes.cpp
   [[nodiscard]] bool may_hold_writes() const;
   void hold_writes();
@@ -125,6 +133,7 @@ class Operation {
 
   DeviceState& state_;
   const Backend& backend_;
+  Pager* pager_;
   QueueChoice choice_;
   Backend::Batch batch_;
   Lock lock_;
@@ -137,6 +146,8 @@ class Operation {
   /// No kernel or other queue holds this operation's copies up.
   bool starts_at_once_;
   std::size_t landed_bytes_ = 0;
+  /// The newest of the pager's fetches that the work needs.
+  std::uint64_t awaited_fetch_ = 0;
 };
 
 template <class Step>

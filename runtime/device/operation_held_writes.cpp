@@ -9,7 +9,7 @@ namespace ferry {
 
 /// A tool is given device addresses, and may look at once.
 bool Operation::may_hold_writes() const {
-  if (plan_.writes_seen_memory || !choice_.blocks() || state_.always_block ||
+  if (plan_.writes_seen_memory || !choice_.blocks() || state_.always_block || pager_ != nullptr ||
       call_observer != nullptr || queue_has_work_ || !state_.timeline.is_alone(queue_)) {
     return false;
   }

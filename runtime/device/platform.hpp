@@ -10,6 +10,7 @@
 
 #include <vector>
 #include "runtime/device/device.hpp"
+#include "runtime/device/preferences.hpp"
 #include "runtime/device/selection.hpp"
 
 namespace ferry {
@@ -21,6 +22,7 @@ class Platform {
            const ProgramRegistry& registry, std::unique_ptr<Observer> observer);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
+  Preferences& preferences() { return preferences_; }
 
   /// It counts if the devices are yet to be chosen.
   void ask_for_gpu() { asked_for_gpu_.store(true); }
@@ -61,6 +63,7 @@ class Platform {
   const ProgramRegistry& registry_;
   std::unique_ptr<Observer> observer_;
   std::atomic<bool> asked_for_gpu_{false};
+  Preferences preferences_;
 
   /// Guards choosing and opening. Both are published by an atomic store, for lock-free use.
   std::mutex mutex_;

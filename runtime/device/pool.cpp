@@ -1,36 +1,56 @@
 #include "runtime/device/pool.hpp"
 
 #include <algorithm>
+#include "runtime/base/error.hpp"
+#include "runtime/device/pager.hpp"
 
 namespace ferry {
 namespace {
 
 constexpr std::size_t blocks_per_shared_slab = 8;
 
-/// Under a tight limit, the slack in one slab must not be most of it.
-std::size_t shared_slab_bytes(Pool::Kind kind, std::uint64_t limit) {
+/// Under a limit, the slack in one slab must not count for much.
+std::size_t shared_slab_bytes(Pool::Kind kind, const MemoryBudget& budget) {
   if (kind == Pool::Kind::staging) return Pool::staging_piece_bytes * blocks_per_shared_slab;
+  if (budget.page_bytes != 0) return budget.page_bytes;
   constexpr std::uint64_t usual = std::uint64_t{8} << 20U;
-  return std::min(usual, align_up((limit / 32) + 1, block_alignment * blocks_per_shared_slab));
+  return std::min(usual,
+                  align_up((budget.limit / 256) + 1, block_alignment * blocks_per_shared_slab));
 }
 
 }  // namespace
 
-Pool::Pool(const Backend& backend, Kind kind, std::optional<std::uint64_t> limit)
+Pool::Pool(const Backend& backend, Kind kind, const MemoryBudget& budget)
     : backend_(backend),
       kind_(kind),
-      limit_(std::min(limit.value_or(address_space_bytes), address_space_bytes)),
-      shared_slab_bytes_(shared_slab_bytes(kind, limit_)),
-      arena_(shared_slab_bytes_ / blocks_per_shared_slab) {}
+      limit_(budget.limit),
+      shared_slab_bytes_(shared_slab_bytes(kind, budget)),
+      arena_(shared_slab_bytes_ / (budget.page_bytes != 0 ? 2 : blocks_per_shared_slab),
+             budget.page_bytes) {
+  if (budget.reserve == 0) return;
+  const auto address = obtain(budget.reserve);
+  if (!address) {
+    throw Error("{} does not have the {} that FERRY_MEMORY_RESERVE asks for", backend.label(),
+                size_text(budget.reserve));
+  }
+  arena_.zone().add_reserve({*address, budget.reserve});
+  peak_reserved_bytes_ = reserved_bytes_ = budget.reserve;
+}
 
 Pool::~Pool() {
+  if (pager_ != nullptr) return;
   for (const DeviceRange slab : arena_.zone().slabs()) give_back(slab);
 }
 
+std::uint64_t Pool::fragmented_bytes() const {
+  return reserved_bytes_ - arena_.zone().used_bytes() - arena_.zone().idle_bytes();
+}
+
 bool Pool::grow(Lock& lock, std::span<const std::size_t> sizes) {
+  peak_fragmented_bytes_ = std::max(peak_fragmented_bytes_, fragmented_bytes());
   // Large blocks first: they need their exact size, while a shared slab can shrink to what is left.
   for (const std::size_t size : sizes) {
-    const std::size_t bytes = align_up(size, block_alignment);
+    const std::size_t bytes = arena_.zone().block_size(size);
     if (!arena_.zone().is_small(bytes) && !add_slab(lock, bytes, bytes)) return false;
   }
   std::size_t spare = 0;
@@ -41,7 +61,7 @@ bool Pool::grow(Lock& lock, std::span<const std::size_t> sizes) {
       spare = shared_slab_bytes_;
       if (!add_slab(lock, spare, bytes)) {
         spare = bytes;
-        if (!add_slab(lock, spare, bytes)) return false;
+        if (pager_ != nullptr || !add_slab(lock, spare, bytes)) return false;
       }
     }
     spare -= bytes;
@@ -50,6 +70,13 @@ bool Pool::grow(Lock& lock, std::span<const std::size_t> sizes) {
 }
 
 bool Pool::add_slab(Lock& lock, std::size_t slab_bytes, std::size_t block_bytes) {
+  if (pager_ != nullptr) {
+    const Slab* slab = pager_->add_slab(lock, slab_bytes);
+    if (slab == nullptr) return false;
+    reserved_bytes_ += slab_bytes;
+    arena_.zone().add_slab(slab->range, block_bytes, slab->id);
+    return true;
+  }
   if (slab_bytes > limit_ - reserved_bytes_) return false;
   reserved_bytes_ += slab_bytes;
   std::optional<DeviceAddress> address;
@@ -65,12 +92,15 @@ bool Pool::add_slab(Lock& lock, std::size_t slab_bytes, std::size_t block_bytes)
     return false;
   }
   arena_.zone().add_slab({*address, slab_bytes}, block_bytes);
+  peak_reserved_bytes_ = std::max(peak_reserved_bytes_, reserved_bytes_);
   return true;
 }
 
 void Pool::trim(Lock& lock, std::size_t keep_bytes) {
   for (const DeviceRange slab : arena_.zone().remove_idle_slabs(keep_bytes)) {
-    {
+    if (pager_ != nullptr) {
+      pager_->remove_slab(lock, slab);
+    } else {
       const Unlocked unlocked(lock);
       give_back(slab);
     }

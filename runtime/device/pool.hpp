@@ -8,9 +8,12 @@
 #include <span>
 
 #include "runtime/device/backend.hpp"
+#include "runtime/device/memory_budget.hpp"
 #include "runtime/memory/arena.hpp"
 
 namespace ferry {
+
+class Pager;
 
 class Pool {
  public:
@@ -19,11 +22,15 @@ class Pool {
   /// Staging blocks up to this size come from shared slabs.
   static constexpr std::size_t staging_piece_bytes = std::size_t{256} << 10U;
 
-  Pool(const Backend& backend, Kind kind, std::optional<std::uint64_t> limit);
+  Pool(const Backend& backend, Kind kind, const MemoryBudget& budget = {});
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   /// No queued work may use the memory any more.
   ~Pool();
+
+  /// From now on slabs are addresses from the pager, which sees to the limit and frees them at the
+  /// end.
+  void draw_from(Pager& pager) { pager_ = &pager; }
 
   Arena& arena() { return arena_; }
   [[nodiscard]] const Arena& arena() const { return arena_; }
@@ -35,6 +42,11 @@ class Pool {
 
   [[nodiscard]] std::uint64_t limit() const { return limit_; }
   [[nodiscard]] std::uint64_t reserved_bytes() const { return reserved_bytes_; }
+  [[nodiscard]] std::uint64_t peak_reserved_bytes() const { return peak_reserved_bytes_; }
+  /// Free, but in slabs that are in use, so that it cannot be given back.
+  [[nodiscard]] std::uint64_t fragmented_bytes() const;
+  /// The most that was so when the pool had to grow.
+  [[nodiscard]] std::uint64_t peak_fragmented_bytes() const { return peak_fragmented_bytes_; }
 
  private:
   bool add_slab(Lock& lock, std::size_t slab_bytes, std::size_t block_bytes);
@@ -48,6 +60,9 @@ class Pool {
   Arena arena_;
   /// Includes slabs that a thread is still obtaining or giving back.
   std::uint64_t reserved_bytes_ = 0;
+  std::uint64_t peak_reserved_bytes_ = 0;
+  std::uint64_t peak_fragmented_bytes_ = 0;
+  Pager* pager_ = nullptr;
 };
 
 }  // namespace ferry

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include <functional>
+#include <set>
 #include "runtime/base/source_location.hpp"
 
 namespace ferry {
@@ -47,7 +49,10 @@ Error explain_shortfall(const Construct& construct, const Plan& plan, DeviceStat
   const VariableNames names;
   std::vector<std::string> details;
   list(details, "the largest mappings:", present, names);
-  details.emplace_back("try: unmap what is not needed here, or map smaller sections");
+  details.emplace_back(state.pager != nullptr
+                           ? "try: map smaller sections"
+                           : "try: `ferry run --oversubscribe`, which evicts what a kernel does "
+                             "not need; or unmap that yourself");
   return Error("out of device memory on {}: {} more are needed{}, with {} in use of {} {}",
                state.backend.label(),
                size_text(std::accumulate(plan.missing.begin(), plan.missing.end(), std::size_t{0})),
@@ -95,10 +100,48 @@ std::string describe(const Mapping& mapping, const VariableNames& names) {
              : text("{}, mapped at {}", data, locate(mapping.site).full());
 }
 
+Error explain_excess(const std::string& what, std::span<const Reached> reach, DeviceState& state,
+                     Lock& lock) {
+  const auto [reached_bytes, pinned_bytes] = state.pager->demand(reach);
+  const std::uint64_t limit = state.memory.limit();
+  std::set<SlabId> slabs;
+  for (const Reached& reached : reach) slabs.insert(reached.slab);
+  const auto largest = [&](auto is_wanted) {
+    auto found = first_by(state.table, [&](const Mapping& mapping) {
+      return is_wanted(mapping) ? ~mapping.host.size : ~std::size_t{0};
+    });
+    std::erase_if(found, std::not_fn(is_wanted));
+    return found;
+  };
+  const auto reached = largest([&](const Mapping& mapping) {
+    return mapping.block != nullptr && slabs.contains(mapping.block->slab);
+  });
+  const auto pinned =
+      largest([](const Mapping& mapping) { return mapping.standing == Standing::pinned; });
+
+  const Unlocked unlocked(lock);
+  const VariableNames names;
+  std::vector<std::string> details;
+  list(details, "the largest mappings among it, with what is attached to them:", reached, names);
+  list(details, "pinned, by advice or since the program has their addresses:", pinned, names);
+  details.push_back(text("try: map the data in smaller parts and use fewer at once{}",
+                         pinned.empty() ? "" : ", or unpin some with ferry_advise"));
+  return Error(
+             "out of device memory on {}: {} does not fit, even with --oversubscribe: it takes "
+             "{}{}, and {}",
+             state.backend.label(), what, size_text(reached_bytes),
+             pinned_bytes == 0 ? "" : text(" beside {} that are pinned", size_text(pinned_bytes)),
+             reached_bytes + pinned_bytes > limit ? text("the limit is {}", size_text(limit))
+                                                  : "the device does not have that much free")
+      .with(details);
+}
+
 Error explain(const Refusal& refusal, const Construct& construct, const Plan& plan,
               DeviceState& state, Lock& lock) {
   if (refusal.cause == Refusal::Cause::shortfall)
     return explain_shortfall(construct, plan, state, lock);
+  if (refusal.cause == Refusal::Cause::not_resident)
+    return explain_excess("the data of this one kernel", plan.reach, state, lock);
   const auto item = std::ranges::find(construct.items, refusal.asked, &Item::range);
   const char* name = item == construct.items.end() ? nullptr : item->name;
   std::vector<Mapping> nearest = first_by(state.table, [&](const Mapping& mapping) {

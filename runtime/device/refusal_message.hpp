@@ -20,7 +20,11 @@ std::string describe(Range<Address> range) {
 /// mutex.
 std::string describe(const Mapping& mapping, const VariableNames& names = {});
 
-/// It releases the lock for a while.
+/// For `what` that cannot be resident at once. It releases the lock for a while.
+Error explain_excess(const std::string& what, std::span<const Reached> reach, DeviceState& state,
+                     Lock& lock);
+
+/// Likewise.
 Error explain(const Refusal& refusal, const Construct& construct, const Plan& plan,
               DeviceState& state, Lock& lock);
 

@@ -226,11 +226,15 @@ void Timeline::wait(Lock& lock, Among among) {
   for (const Ticket ticket : tails(among)) wait(lock, ticket);
 }
 
+std::vector<Ticket> Timeline::planned() const {
+  std::vector<Ticket> result;
+  result.reserve(busy_.size());
+  for (const Queue* queue : busy_) result.push_back({queue->id, queue->planned});
+  return result;
+}
+
 void Timeline::wait_until_planned_is_done(Lock& lock) {
-  std::vector<Ticket> planned;
-  planned.reserve(busy_.size());
-  for (const Queue* queue : busy_) planned.push_back({queue->id, queue->planned});
-  for (const Ticket ticket : planned) wait(lock, ticket);
+  for (const Ticket ticket : planned()) wait(lock, ticket);
 }
 
 bool Timeline::poll(Lock& lock, Ticket ticket) {
@@ -259,18 +263,19 @@ void Timeline::order_after(Lock& lock, Ticket now, Ticket awaited) {
   if (awaited.queue == now.queue || is_done(awaited)) return;
   if (queue.behind[awaited.queue] >= awaited.sequence) return;
   const Ticket covered = wait_until_submitted(lock, awaited);
-  FerryQueue* other = queues_[awaited.queue]->handle;
-  {
-    const Unlocked unlocked(lock);
-    const FerryPlugin& table = backend_.table();
-    if (queue.fence == nullptr) {
-      backend_.check(table.create_fence(backend_.handle(), &queue.fence), "create a fence");
-    }
-    backend_.check(table.record_fence(queue.fence, other), "order two queues");
-    backend_.check(table.await_fence(queue.handle, queue.fence), "order two queues");
-  }
+  order_after(lock, queue, queues_[awaited.queue]->handle);
   queue.behind[awaited.queue] = covered.sequence;
   queue.dependences.push_back({now.sequence, covered});
+}
+
+void Timeline::order_after(Lock& lock, Queue& queue, FerryQueue* other) const {
+  const Unlocked unlocked(lock);
+  const FerryPlugin& table = backend_.table();
+  if (queue.fence == nullptr) {
+    backend_.check(table.create_fence(backend_.handle(), &queue.fence), "create a fence");
+  }
+  backend_.check(table.record_fence(queue.fence, other), "order two queues");
+  backend_.check(table.await_fence(queue.handle, queue.fence), "order two queues");
 }
 
 void Timeline::release(Block& block, Ticket now) {

@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <algorithm>
 #include "runtime/device/backend.hpp"
 #include "runtime/device/pending_downloads.hpp"
 #include "runtime/device/queue.hpp"
@@ -54,12 +55,20 @@ class Timeline {
   [[nodiscard]] bool is_alone(const Queue& queue) const {
     return busy_.size() == (queue.busy() ? 1U : 0U);
   }
-  /// Likewise for all, and the program's own code has no queue to add work to.
+  /// Whether all that other queues have planned has reached the plugin.
+  [[nodiscard]] bool others_have_submitted(const Queue& queue) const {
+    return std::ranges::all_of(busy_, [&](const Queue* other) {
+      return other == &queue || other->submitted == other->planned;
+    });
+  }
+  /// Whether no queue has unfinished work, and the program's own code has no queue to add work to.
   [[nodiscard]] bool is_idle() const { return busy_.empty() && shared_.empty(); }
   /// The end of what a numbered queue has been given; sequence 0 if it was never used.
   [[nodiscard]] Ticket tail(int number) const;
   /// Likewise for each busy queue.
   [[nodiscard]] std::vector<Ticket> tails(Among among) const;
+  /// Likewise, but with the work that other threads have planned and are still submitting.
+  [[nodiscard]] std::vector<Ticket> planned() const;
   /// The kernels that should hold their mappings but have let go, and may still be running.
   [[nodiscard]] std::vector<Ticket> blocking_kernels() const;
   /// For each busy queue.
@@ -76,6 +85,8 @@ class Timeline {
   bool poll(Lock& lock, Among among);
   /// Holds the work of `now` back until `awaited` is done, on the device and not on the host.
   void order_after(Lock& lock, Ticket now, Ticket awaited);
+  /// Likewise, behind all that one of the plugin's queues holds now.
+  void order_after(Lock& lock, Queue& queue, FerryQueue* other) const;
 
   /// Frees a block of device memory once the work up to `now` that could reach it is done.
   void release(Block& block, Ticket now);

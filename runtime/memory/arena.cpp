@@ -4,21 +4,21 @@
 
 namespace ferry {
 
-Block* Arena::allocate_in_order(std::size_t bytes, QueueId queue) {
-  if (queue >= by_queue_.size()) return zone_.allocate(bytes);
+Block* Arena::allocate_in_order(std::size_t bytes, QueueId queue, Fit fit) {
+  if (queue >= by_queue_.size()) return zone_.allocate(bytes, fit);
   // Loops release the sizes that they ask for next, so the recent ones are enough to look at.
   constexpr std::size_t window = 64;
   DeferredList& list = by_queue_[queue];
   const auto end = list.entries.end();
-  const std::size_t wanted = align_up(bytes, block_alignment);
+  const std::size_t wanted = zone_.block_size(bytes);
   auto best = end;
   for (auto entry = end - static_cast<std::ptrdiff_t>(std::min(window, list.entries.size()));
        entry != end; ++entry) {
     const std::size_t size = entry->block->size;
-    const bool fits = size >= wanted && size / 2 <= wanted;
+    const bool fits = zone_.suits(size, wanted, fit);
     if (fits && (best == end || size <= best->block->size)) best = entry;
   }
-  if (best == end) return zone_.allocate(bytes);
+  if (best == end) return zone_.allocate(bytes, fit);
 
   Block* block = best->block;
   list.entries.erase(best);

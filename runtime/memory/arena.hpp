@@ -13,13 +13,14 @@ namespace ferry {
 
 class Arena {
  public:
-  explicit Arena(std::size_t largest_small_block) : zone_(largest_small_block) {}
+  explicit Arena(std::size_t largest_small_block, std::size_t page_bytes = 0)
+      : zone_(largest_small_block, page_bytes) {}
 
   Zone& zone() { return zone_; }
   [[nodiscard]] const Zone& zone() const { return zone_; }
 
   /// A block for work on `queue` alone, which may still be in use by that queue's earlier work.
-  Block* allocate_in_order(std::size_t bytes, QueueId queue);
+  Block* allocate_in_order(std::size_t bytes, QueueId queue, Fit fit = Fit::exact);
 
   /// Only the work of the ticket's queue, up to the ticket, can be using the block.
   void release_in_order(Block& block, Ticket last_use);

@@ -4,54 +4,75 @@
 
 namespace ferry {
 
-void Zone::add_slab(DeviceRange slab, std::size_t block_bytes) {
+void Zone::add(DeviceRange slab, Serves serves, SlabId id) {
   Segment& segment = segments_.make({});
   segment.address = slab.begin;
   segment.size = slab.size;
-  segment.small = is_small(block_bytes);
-  slabs_.push_back({slab, &segment});
-  slabs_by_end_.emplace(slab.end(), slab);
-  free_segments(segment.small).insert(segment);
+  segment.slab = id;
+  segment.serves = serves;
+  slabs_.emplace(slab.end(), Slab{slab, &segment, slabs_added_++});
+  free_segments(serves).insert(segment);
+  idle_bytes_ += idle_size(segment);
 }
 
+void Zone::add_slab(DeviceRange slab, std::size_t block_bytes, SlabId id) {
+  add(slab, is_small(block_bytes) ? Serves::small : Serves::large, id);
+}
+
+void Zone::add_reserve(DeviceRange slab) { add(slab, Serves::any, 0); }
+
 std::vector<DeviceRange> Zone::remove_idle_slabs(std::size_t keep_bytes) {
-  std::size_t idle_bytes = 0;
-  for (const Slab& slab : slabs_) idle_bytes += slab.first->is_idle_slab() ? slab.range.size : 0;
+  if (keep_bytes > 0 && idle_bytes_ <= keep_bytes) return {};
+  std::vector<Slab> idle;
+  for (const auto& [end, slab] : slabs_) {
+    if (slab.first->is_idle_slab() && (keep_bytes == 0 || slab.first->serves != Serves::any))
+      idle.push_back(slab);
+  }
+  std::ranges::sort(idle, {}, &Slab::number);
 
   std::vector<DeviceRange> removed;
-  std::erase_if(slabs_, [&](const Slab& slab) {
-    if (idle_bytes <= keep_bytes || !slab.first->is_idle_slab()) return false;
-    idle_bytes -= slab.range.size;
+  for (const Slab& slab : idle) {
+    if (keep_bytes > 0 && idle_bytes_ <= keep_bytes) break;
+    idle_bytes_ -= idle_size(*slab.first);
     removed.push_back(slab.range);
-    slabs_by_end_.erase(slab.range.end());
-    free_segments(slab.first->small).erase(*slab.first);
+    slabs_.erase(slab.range.end());
+    free_segments(slab.first->serves).erase(*slab.first);
     segments_.recycle(*slab.first);
-    return true;
-  });
+  }
   return removed;
 }
 
 std::vector<DeviceRange> Zone::slabs() const {
   std::vector<DeviceRange> ranges;
   ranges.reserve(slabs_.size());
-  for (const Slab& slab : slabs_) ranges.push_back(slab.range);
+  for (const auto& [end, slab] : slabs_) ranges.push_back(slab.range);
   return ranges;
 }
 
 DeviceRange Zone::slab_at(DeviceAddress address) const {
-  const auto found = slabs_by_end_.upper_bound(address);
-  return found != slabs_by_end_.end() && found->second.contains(address) ? found->second
-                                                                         : DeviceRange{};
+  const auto found = slabs_.upper_bound(address);
+  return found != slabs_.end() && found->second.range.contains(address) ? found->second.range
+                                                                        : DeviceRange{};
 }
 
-Block* Zone::allocate(std::size_t bytes) {
-  bytes = align_up(bytes, block_alignment);
-  FreeTree& tree = free_segments(is_small(bytes));
-  Segment* segment = tree.first_not([bytes](const Segment& free) { return free.size < bytes; });
-  if (segment == nullptr) return nullptr;
-  if (!segment->small && segment->is_idle_slab() && bytes < segment->size / 2) return nullptr;
+Zone::Segment* Zone::best_fit(Serves serves, std::size_t bytes) {
+  return free_segments(serves).first_not(
+      [bytes](const Segment& free) { return free.size < bytes; });
+}
 
+Block* Zone::allocate(std::size_t bytes, Fit fit) {
+  bytes = block_size(bytes);
+  Segment* segment = best_fit(Serves::any, bytes);
+  if (segment == nullptr)
+    segment = best_fit(is_small(bytes) ? Serves::small : Serves::large, bytes);
+  if (segment == nullptr) return nullptr;
+  if (segment->serves == Serves::large &&
+      !(segment->is_idle_slab() ? suits(segment->size, bytes, fit) : fit == Fit::half))
+    return nullptr;
+
+  FreeTree& tree = free_segments(segment->serves);
   tree.erase(*segment);
+  idle_bytes_ -= idle_size(*segment);
   if (segment->size > bytes) {
     Segment& rest = segments_.make(*segment);
     rest.address = segment->address + bytes;
@@ -80,7 +101,7 @@ void Zone::absorb_next(Segment& segment) {
 
 void Zone::free(Block& block) {
   auto* segment = static_cast<Segment*>(&block);
-  FreeTree& tree = free_segments(segment->small);
+  FreeTree& tree = free_segments(segment->serves);
   used_bytes_ -= segment->size;
   if (segment->next != nullptr && segment->next->is_free) {
     tree.erase(*segment->next);
@@ -93,6 +114,7 @@ void Zone::free(Block& block) {
   }
   segment->is_free = true;
   tree.insert(*segment);
+  idle_bytes_ += idle_size(*segment);
 }
 
 }  // namespace ferry

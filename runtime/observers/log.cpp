@@ -37,6 +37,14 @@ std::string describe(const Event& event) {
     case Event::Kind::constant_kept:
       return text("note: {} is read-only, so it is not copied back",
                   range_text(event.host, event.bytes));
+    case Event::Kind::evicted:
+      return text(
+          "evict the memory at {:#x}, {}", device,
+          event.bytes == 0 ? "which is clean" : text("writing {} back", size_text(event.bytes)));
+    case Event::Kind::fetched:
+      return text("fetch {} to {:#x}", size_text(event.bytes), device);
+    case Event::Kind::spill_copy:
+      return text("copy {} on the host, since {:#x} is evicted", data(), device);
     case Event::Kind::mapped:
       return text("map {} to {:#x}", data(), device);
     case Event::Kind::unmapped:
@@ -78,6 +86,8 @@ class Log final : public Observer {
     if (event.is_end) return;
     if (event.kind == Event::Kind::totals) return count(device, *event.totals);
     if (level_ < level_of(event.kind)) return;
+    if (event.kind == Event::Kind::leftover)
+      return print_line(text("{}{}: {}", rank_prefix(), device, event.name));
     if (const std::string line = describe(event); !line.empty()) {
       print_line(
           text("{}{}: {}, from {}", rank_prefix(), device, line, locate(event.site).place()));
@@ -88,9 +98,10 @@ class Log final : public Observer {
     const std::lock_guard lock(mutex_);
     for (const auto& [device, totals] : totals_) {
       print_line(
-          text("{}{}: {} launches, {} bytes to the device, {} bytes to the host, {} allocations",
+          text("{}{}: {} launches, {} bytes to the device, {} bytes to the host, {} allocations{}",
                rank_prefix(), device, totals.launches, totals.bytes_to_device, totals.bytes_to_host,
-               totals.allocations));
+               totals.allocations,
+               totals.evictions == 0 ? "" : text(", {} evictions", totals.evictions)));
     }
   }
 
@@ -103,6 +114,7 @@ class Log final : public Observer {
     totals.bytes_to_device += more.bytes_to_device;
     totals.bytes_to_host += more.bytes_to_host;
     totals.allocations += more.allocations;
+    totals.evictions += more.evictions;
   }
 
   LogLevel level_;

@@ -104,8 +104,18 @@ class Profile final : public Observer {
     using enum Event::Kind;
     Usage& usage = row.usage;
     if (event.kind == launch) ++usage.launches;
-    if (event.kind == upload) usage.to_device.bytes += event.bytes;
-    if (event.kind == download) usage.to_host.bytes += event.bytes;
+    if (event.kind == upload || event.kind == fetched) usage.to_device.bytes += event.bytes;
+    if (event.kind == download || event.kind == evicted) usage.to_host.bytes += event.bytes;
+    Totals& memory = report_.memory;
+    if (event.kind == fetched) memory.bytes_fetched += event.bytes;
+    if (event.kind == evicted) {
+      ++memory.evictions;
+      memory.bytes_written_back += event.bytes;
+    } else if (event.kind == totals) {
+      memory.bytes_needed += event.totals->bytes_needed;
+      memory.peak_fragmented_bytes =
+          std::max(memory.peak_fragmented_bytes, event.totals->peak_fragmented_bytes);
+    }
     if (event.kind == memory_obtained || event.kind == staging_obtained)
       ++report_.driver_allocations;
     if (event.kind == memory_obtained) use.reserved_bytes += event.bytes;

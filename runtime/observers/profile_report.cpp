@@ -77,6 +77,10 @@ std::vector<std::string> ProfileReport::table() const {
   if (rows.size() > most_rows)
     lines.push_back(text("and {} more lines, which --profile=FILE has", rows.size() - most_rows));
   lines.push_back(row_text(total, "in all"));
+  if (memory.evictions + memory.bytes_fetched > 0) {
+    lines.push_back(text("{}; at most {} lay in gaps", eviction_text(memory),
+                         size_text(memory.peak_fragmented_bytes)));
+  }
   for (const Advice& one : advice) {
     const std::string saving =
         one.seconds > 0 ? text(" (up to {}, {:.0f}%)", time_text(one.seconds), 100 * one.share)
@@ -97,7 +101,11 @@ std::string ProfileReport::json() const {
   if (const auto rank = world_rank()) document["rank"] = *rank;
   document["totals"].update({{"driver_allocations", driver_allocations},
                              {"peak_device_bytes", peak_device_bytes},
-                             {"evictions", evictions}});
+                             {"peak_fragmented_bytes", memory.peak_fragmented_bytes},
+                             {"evictions", memory.evictions},
+                             {"bytes_needed", memory.bytes_needed},
+                             {"bytes_fetched", memory.bytes_fetched},
+                             {"bytes_written_back", memory.bytes_written_back}});
   for (const ProfileRow& row : rows) {
     Json& site = document["sites"].emplace_back(location_json(row.location));
     site["construct"] = row.construct;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/base/source_location.hpp"
+#include "runtime/device/event.hpp"
 
 namespace ferry {
 
@@ -57,7 +58,8 @@ struct ProfileReport {
   Usage total;
   std::uint64_t driver_allocations = 0;
   std::uint64_t peak_device_bytes = 0;
-  std::uint64_t evictions = 0;
+  /// Only its figures on fragmentation and eviction are used.
+  Totals memory;
   std::vector<Advice> advice;
 
   [[nodiscard]] std::vector<std::string> table() const;

@@ -73,6 +73,33 @@ TEST_CASE_METHOD(Opened, "a device describes itself") {
   CHECK((info.runs_host_code != 0 || (info.warp_size > 0 && info.multiprocessor_blocks > 0)));
 }
 
+TEST_CASE_METHOD(Opened, "memory comes and goes behind addresses that stay") {
+  if (api.reserve == nullptr) return;
+  std::size_t page = 0;
+  ok(api.page_size(device, &page));
+  const std::size_t size = ((bytes / page) + 1) * page;
+  std::array<FerryAddress, 2> places{};
+  for (FerryAddress& place : places) ok(api.reserve(device, size, &place));
+  const auto holds_data = [&](FerryAddress place) {
+    result.assign(count, 0);
+    ok(api.upload(first, place, source.data(), bytes));
+    ok(api.download(first, result.data(), place, bytes));
+    ok(api.wait_queue(first));
+    return result == source;
+  };
+  for (int round = 0; round < 2; ++round) {
+    ok(api.back(device, places[0], size));
+    CHECK(holds_data(places[0]));
+    if (api.move_backing != nullptr) {
+      ok(api.move_backing(device, places[1], places[0], size));
+      std::swap(places[0], places[1]);
+      CHECK(holds_data(places[0]));
+    }
+    ok(api.unback(device, places[0], size));
+  }
+  for (const FerryAddress place : places) ok(api.unreserve(device, place, size));
+}
+
 TEST_CASE_METHOD(Opened, "allocations are aligned, and one that is too large is only refused") {
   CHECK(one % 256 == 0);
   FerryAddress huge = 0;

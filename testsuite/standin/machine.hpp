@@ -81,7 +81,7 @@ inline std::size_t device_bytes() { return setting("STANDIN_MEMORY_MIB", 16384) 
 inline bool is_lenient() { return setting("STANDIN_LENIENT", 0) != 0; }
 
 struct Allocation {
-  enum class Kind : std::uint8_t { device, global, pinned };
+  enum class Kind : std::uint8_t { device, global, pinned, mapped };
   std::size_t bytes;
   CUcontext context;
   Kind kind;

@@ -1,6 +1,6 @@
 add_executable(unit_tests
   block_search_test.cpp device_test.cpp launch_shape_test.cpp mapping_model.cpp memory_test.cpp planner_property_test.cpp
-  planner_test.cpp settings_test.cpp splay_tree_test.cpp transfers_test.cpp)
+  oversubscription_test.cpp planner_test.cpp residency_test.cpp settings_test.cpp splay_tree_test.cpp transfers_test.cpp)
 target_link_libraries(unit_tests PRIVATE catch_main)
 target_compile_definitions(unit_tests PRIVATE FERRY_PLUGIN_DIRECTORY="${ferry_lib_dir}/ferry")
 add_dependencies(unit_tests ferry-plugin-host)
@@ -14,6 +14,8 @@ if(TARGET ferry_check_core)
   target_sources(unit_tests PRIVATE work_order_test.cpp)
   target_link_libraries(unit_tests PRIVATE ferry_check_core)
 endif()
+
+ferry_compile_by_directory(unit_tests)
 
 find_path(FERRY_LLVM_INCLUDE_DIR llvm/Frontend/OpenMP/OMPConstants.h
   PATHS "${llvm_lib_dir}/../include" NO_DEFAULT_PATH)

@@ -61,11 +61,12 @@ inline Plugin hooked_plugin(Kind kind) {
 }
 
 struct Fixture {
-  explicit Fixture(Kind kind = Kind::host) : plugin(hooked_plugin(kind)) {}
+  explicit Fixture(Kind kind = Kind::host, const Settings& settings = limited())
+      : plugin(hooked_plugin(kind)), device({plugin, 0, 0, 1}, settings, registry, nullptr) {}
 
   static Settings limited() {
     Settings settings;
-    settings.memory_limit = 64 * mib;
+    settings.memory_limit = Amount{64 * mib};
     return settings;
   }
 
@@ -109,7 +110,7 @@ struct Fixture {
 
   Plugin plugin;
   ProgramRegistry registry;
-  Device device{{plugin, 0, 0, 1}, limited(), registry, nullptr};
+  Device device;
   std::vector<int> first = std::vector(mib, 1);
   std::vector<int> second = std::vector(mib, 2);
 };

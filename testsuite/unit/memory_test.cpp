@@ -52,9 +52,10 @@ TEST_CASE("a zone's blocks never overlap, and it is whole again when all are fre
 TEST_CASE("a crumb does not pin a large idle slab") {
   Zone zone(largest_small);
   zone.add_slab(slab, slab.size);
-  CHECK(zone.allocate(8) == nullptr);
-  CHECK(zone.allocate(slab.size / 4) == nullptr);
-  CHECK(zone.allocate(slab.size / 2) != nullptr);
+  CHECK(zone.allocate(8, Fit::half) == nullptr);
+  CHECK(zone.allocate(slab.size / 4, Fit::half) == nullptr);
+  CHECK(zone.allocate(slab.size / 2, Fit::exact) == nullptr);
+  CHECK(zone.allocate(slab.size / 2, Fit::half) != nullptr);
   CHECK(zone.remove_idle_slabs(0).empty());
 }
 

@@ -160,10 +160,10 @@ TEST_CASE_METHOD(Fixture,
 
   queue = 0;
   exit(region, Scope::blocking_kernel);
-  const Ticket kernel{queue, sequence};
+  const Ticket launched{queue, sequence};
   queue = 1;
   exit(other);
-  CHECK(plan.after == std::vector{upload, kernel});
+  CHECK(plan.after == std::vector{upload, launched});
 }
 
 }  // namespace

@@ -76,7 +76,7 @@ TEST_CASE_METHOD(DeepCopy,
 TEST_CASE_METHOD(DeepCopy, "what the program can reach is on the device when the call returns") {
   int** on_device = enter_table();
   enter_row(0);
-  device.expose();
+  device.expose({});
   CHECK(on_device[0][24] == 7);
   enter_row(1);
   CHECK(on_device[1][24] == 7);
@@ -99,7 +99,7 @@ TEST_CASE_METHOD(DeepCopy, "a kernel may have told the program an address") {
 TEST_CASE_METHOD(DeepCopy, "writes to memory that is released are never sent") {
   enter(rows[0], Copy::to_device);
   exit(rows[0], Copy::none);
-  device.expose();
+  device.expose({});
   CHECK(uploads == 0);
 }
 

@@ -31,6 +31,11 @@ void report(int signal, const siginfo_t& info, const ucontext_t& context) {
   std::string message = strsignal(signal);
   if (signal == SIGSEGV || signal == SIGBUS)
     message += text(" at the address {:#x}", host_address(info.si_addr));
+  if (signal == SIGSEGV && platform().settings().oversubscribe) {
+    details.emplace_back(
+        "if it followed a device pointer that is not attached, the data may have been evicted; "
+        "name it in the construct, or pin it with ferry_advise");
+  }
   // A site is the address after an instruction's start.
   const Site instruction{static_cast<HostAddress>(context.uc_mcontext.gregs[REG_RIP]) + 1};
   print_error({"fault in a kernel", instruction}, message, details);

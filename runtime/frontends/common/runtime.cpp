@@ -48,6 +48,8 @@ void connect_checker(Settings& settings) {
   }
   if (!settings.device) settings.device = DeviceRequest{"host"};
   settings.blocking = true;
+  // It follows data by its device address, and runs where memory is plentiful.
+  if (std::exchange(settings.oversubscribe, false)) settings.memory_limit.reset();
 }
 
 [[gnu::cold]] Platform* make_platform() {

@@ -43,7 +43,7 @@ void begin_data_region(Device* device, const MapList& maps, Language language) {
     for (std::size_t index = 0; index < maps.count; ++index) {
       if (!maps.hands_back(index)) continue;
       maps.addresses[index] = to_pointer(region->construct.arguments[index].value);
-      device->expose();
+      device->expose(region->construct.arguments[index].range);
     }
   }
   region->outer = innermost;

@@ -111,6 +111,11 @@ void run_host_region(Device& device, Construct& construct, const RegionFacts& fa
   FerryHostCall& host = launch.request.host = call;
   const MirroredCall mirrored{device, construct, call, named};
   if (std::ranges::any_of(named, will_be_mapped)) {
+    // The mirrors read these, so they must not be evicted.
+    for (const HostRange range : named) {
+      for (const Transfer& mapping : device.mappings_in(range))
+        construct.add(Argument::address(mapping.host.begin, mapping.host));
+    }
     host.wrapper = run_mirrored;
     host.context = host_address(&mirrored);
     if (!queue.blocks()) queue = QueueChoice::after_queued();

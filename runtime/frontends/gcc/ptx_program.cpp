@@ -12,7 +12,7 @@ namespace {
 
 constexpr int nvptx_target = 5;
 constexpr unsigned first_version_with_requirements = 2;
-constexpr unsigned newest_version = 3;
+constexpr unsigned newest_image_version = 3;
 constexpr std::uintptr_t requires_shared_memory = 0x20 | 0x400;
 constexpr std::uintptr_t requires_reverse_offload = 0x80;
 
@@ -60,7 +60,7 @@ class PtxProgram final : public Program {
 
   [[nodiscard]] std::optional<std::string> obstacle(const Plugin& plugin,
                                                     int ordinal) const override {
-    if (version_ > newest_version) return "it comes from a newer GCC than Ferry knows";
+    if (version_ > newest_image_version) return "it comes from a newer GCC than Ferry knows";
     return plugin.reject(ordinal, source());
   }
 

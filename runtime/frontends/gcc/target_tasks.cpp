@@ -16,7 +16,7 @@ namespace {
 /// A bit for each of a device's task queues.
 using Queues = std::uint8_t;
 constexpr int queue_count = 8;
-constexpr unsigned slot_bits = 12;
+constexpr unsigned table_bits = 12;
 
 /// The queues on which an address was last written, and read since.
 struct Uses {
@@ -25,13 +25,13 @@ struct Uses {
 };
 
 struct DeviceTasks {
-  std::array<Uses, 1U << slot_bits> uses{};
+  std::array<Uses, 1U << table_bits> uses{};
   int next_queue = 0;
 
   Queues predecessors(void** depend) {
     Queues queues = 0;
     for_each_dependence(depend, [&](Dependence dependence) {
-      const Uses& slot = uses[dependence.slot(slot_bits)];
+      const Uses& slot = uses[dependence.slot(table_bits)];
       queues |= dependence.writes ? slot.writers | slot.readers : slot.writers;
     });
     return queues;
@@ -41,7 +41,7 @@ struct DeviceTasks {
   int choose_queue(void** depend) {
     Queues chains = 0;
     for_each_dependence(depend, [&](Dependence dependence) {
-      if (dependence.writes) chains |= uses[dependence.slot(slot_bits)].writers;
+      if (dependence.writes) chains |= uses[dependence.slot(table_bits)].writers;
     });
     if (chains != 0) return std::countr_zero(chains);
     next_queue = (next_queue + 1) % queue_count;
@@ -51,7 +51,7 @@ struct DeviceTasks {
   void record(void** depend, int queue) {
     const auto own = static_cast<Queues>(1U << static_cast<unsigned>(queue));
     for_each_dependence(depend, [&](Dependence dependence) {
-      Uses& slot = uses[dependence.slot(slot_bits)];
+      Uses& slot = uses[dependence.slot(table_bits)];
       slot = dependence.writes ? Uses{own, 0}
                                : Uses{slot.writers, static_cast<Queues>(slot.readers | own)};
     });

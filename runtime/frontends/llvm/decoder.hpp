@@ -33,7 +33,6 @@ class Decoder {
   void decode(const MapArrays& maps);
   /// After the entry: writes use_device_ptr and use_device_addr results to the caller's array.
   void hand_back(const MapArrays& maps) const;
-  [[nodiscard]] bool hands_back() const { return !handed_back_.empty(); }
 
   /// For mappers, whose handle is the decoder. Their parent indices are of no use here, so there
   /// is no limit to the number of components.

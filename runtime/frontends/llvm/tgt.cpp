@@ -97,7 +97,8 @@ void move_data(const char* description, const Location* location, Directive dire
     if (directive == Directive::update) return device->update(*construct, QueueChoice::blocking());
     device->enter(*construct, QueueChoice::blocking());
     decoder.hand_back(maps);
-    if (decoder.hands_back()) device->expose();
+    // Only those that are handed back are arguments here.
+    for (const Argument& argument : construct->arguments) device->expose(argument.range);
   });
 }
 

@@ -57,7 +57,7 @@ void* enter(const EntryPoint& name, void* data, size_t bytes, Copy copy, int asy
     construct->add(Argument::address(range.begin, range, item));
     device.enter(*construct, queue);
     result = to_pointer(construct->arguments.front().value);
-    if (use == Result::returned) device.expose();
+    if (use == Result::returned) device.expose(range, Device::Exposure::incidental);
   });
   return result;
 }
