@@ -38,7 +38,8 @@ find_path(FERRY_CUDA_INCLUDE_DIR cuda.h
 # The build tree is laid out like the install tree, so that the command works in both.
 set(ferry_bin_dir "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}")
 set(ferry_lib_dir "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}")
-foreach(header acc_prof.h openacc.h ferry/ferry.h ferry/plugin.h)
+foreach(header acc_prof.h openacc.h ferry/ferry.h ferry/future.hpp ferry/plugin.h ferry/task_body.hpp
+    ferry/tasks.hpp ferry/tasks_abi.h)
   configure_file(include/${header} ${CMAKE_INSTALL_INCLUDEDIR}/${header} COPYONLY)
 endforeach()
 install(DIRECTORY include/ TYPE INCLUDE)

@@ -59,21 +59,22 @@ function print_check(   b, side, line) {
   }
 }
 
-# Each side's least.
-function print_pairs(heading,   b, w, one, other) {
+# Each side's median, or else its least.
+function print_pairs(heading, medians,   b, w, one, other) {
   print "\n" heading " Ratio |\n|---|---|--:|--:|--:|"
   for (b = 1; b <= build_count; b++)
     for (w = 1; w <= workload_count; w++) {
       if (!((builds[b], workloads[w]) in has)) continue
-      one = sorted[builds[b], "stock", workloads[w], 1]
-      other = sorted[builds[b], "ferry", workloads[w], 1]
+      one = medians ? median(builds[b], "stock", workloads[w]) : sorted[builds[b], "stock", workloads[w], 1]
+      other = medians ? median(builds[b], "ferry", workloads[w]) : sorted[builds[b], "ferry", workloads[w], 1]
       printf "| %s | %s | %.3f | %.3f | %.2f |\n", title(builds[b]), title(workloads[w]), one, other, other / one
     }
 }
 
 END {
   if (ENVIRON["PART"] == "calls") print_calls()
-  else if (ENVIRON["PART"] == "eviction") print_pairs("| Case | Figure | Plain LRU, or no flag | `--oversubscribe` |")
+  else if (ENVIRON["PART"] == "eviction") print_pairs("| Case | Figure | Plain LRU, or no flag | `--oversubscribe` |", 0)
+  else if (ENVIRON["PART"] == "tasks") print_pairs("| Peer | µs for each task in a chain, or MiB | Peer | Ferry |", 1)
   else if (ENVIRON["PART"] == "check") print_check()
   else if (ENVIRON["PART"] == "observers") print_costs()
   else for (place = 1; place <= build_count; place++) print_times(builds[place])

@@ -49,6 +49,8 @@ struct Item {
   bool finalize = false;
   /// In an update, copy attached pointers like any other bytes.
   bool copies_pointers = false;
+  /// The kernel is known not to write it.
+  bool only_read = false;
   /// The variable, as the compiler describes it; null if it does not.
   const char* name = nullptr;
 };

@@ -49,6 +49,7 @@ class Planner {
     bool created = false;
     bool adopted = false;
     bool uploaded_whole = false;
+    bool only_read = false;
     bool counted_structured = false;
     bool counted_dynamic = false;
   };

@@ -9,10 +9,20 @@ void Planner::gather_reach(const Construct& construct) {
     if (visited.mapping != nullptr && !visited.created) reachable_.push_back(visited.mapping);
   }
   if (plan_->gather == Plan::Gather::all) gather_unnamed(construct);
+  // Several items may lie in one mapping.
+  for (const bool only_read : {true, false}) {
+    for (std::size_t index = 0; plan_->gather == Plan::Gather::all && index < found_.size();
+         ++index) {
+      if (found_[index] != nullptr && construct.items[index].only_read == only_read)
+        visit(*found_[index]).only_read = only_read;
+    }
+  }
   for (const Mapping* mapping : reachable_) {
     // Those that this construct creates have no block yet.
     if (mapping->block == nullptr) continue;
-    plan_->reach.push_back({mapping->block->slab, !mapping->read_only, true});
+    const bool only_read =
+        mapping->read_only || (mapping->visit != 0 && visits_[mapping->visit - 1].only_read);
+    plan_->reach.push_back({mapping->block->slab, !only_read, true});
   }
   for (const Block* block : layout_.blocks()) plan_->reach.push_back({block->slab, true, false});
 }

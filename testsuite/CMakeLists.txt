@@ -13,6 +13,7 @@ endif()
 add_subdirectory(unit)
 add_subdirectory(plugins)
 add_subdirectory(programs)
+add_subdirectory(tasks)
 add_subdirectory(commands)
 add_subdirectory(check)
 

@@ -224,6 +224,10 @@ typedef struct FerryPlugin {
   /* A faster unback of `from` and back of `to`. On failure neither has happened. */
   FerryStatus (*move_backing)(FerryDevice* device, FerryAddress to, FerryAddress from,
                               size_t bytes);
+
+  /* Makes the device the one that the vendor's libraries use on this thread, which is Ferry's own.
+   */
+  FerryStatus (*make_current)(FerryDevice* device);
 } FerryPlugin;
 
 /* The table must outlive every call. `runtime_version` is Ferry's FERRY_PLUGIN_VERSION. */

@@ -303,6 +303,7 @@ constexpr FerryPlugin table{
     .back = guarded<back>,
     .unback = guarded<unback>,
     .move_backing = guarded<move_backing>,
+    .make_current = nullptr,
 };
 
 }  // namespace

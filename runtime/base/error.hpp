@@ -33,6 +33,12 @@ class Error : public std::runtime_error {
   std::shared_ptr<const std::vector<std::string>> details_;
 };
 
+/// A caller that can give memory up may try again.
+class OutOfDeviceMemory : public Error {
+ public:
+  explicit OutOfDeviceMemory(Error error) : Error(std::move(error)) {}
+};
+
 /// Prints "ferry: error: RANK: PLACE: CALL: MESSAGE" and the details below it, in one piece.
 void print_error(const EntryPoint& call, const std::string& message,
                  const std::vector<std::string>& details);

@@ -6,6 +6,8 @@
 #include <array>
 #include <bit>
 #include <cstdio>
+#include <mutex>
+#include <set>
 
 namespace ferry {
 
@@ -46,6 +48,14 @@ std::string escaped(std::string_view value) {
 }
 
 std::string in_quotes(std::string_view value) { return text("'{}'", escaped(value)); }
+
+std::string_view lasting_text(std::string_view value) {
+  static std::mutex mutex;
+  static auto& texts = *new std::set<std::string, std::less<>>;
+  const std::lock_guard lock(mutex);
+  const auto found = texts.find(value);
+  return found != texts.end() ? *found : *texts.emplace(value).first;
+}
 
 std::string size_text(std::uint64_t bytes) {
   if (bytes < 1024) return text("{} byte{}", bytes, bytes == 1 ? "" : "s");

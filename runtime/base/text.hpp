@@ -25,6 +25,9 @@ std::string escaped(std::string_view value);
 /// Escaped, and in quotes.
 std::string in_quotes(std::string_view value);
 
+/// A copy that lasts as long as the process, and ends with a zero. Equal texts share one.
+std::string_view lasting_text(std::string_view value);
+
 /// "512 bytes", "1.5 GiB".
 std::string size_text(std::uint64_t bytes);
 

@@ -28,11 +28,13 @@ void Backend::dispatch(Event event) const {
 }
 
 void Backend::tell_tool(const Event& event) const {
-  if (call_observer == nullptr) return;
-  // It may run a tool's code, which must not find itself inside a run of plugin calls.
+  if (call_observer != nullptr) outside_batch([&] { call_observer->observe(label_, event); });
+}
+
+void Backend::outside_batch(const std::function<void()>& code) const {
   const int depth = std::exchange(Batch::depth, 0);
   if (depth > 0 && table().end_calls != nullptr) table().end_calls();
-  call_observer->observe(label_, event);
+  code();
   if (depth > 0 && table().begin_calls != nullptr) table().begin_calls();
   Batch::depth = depth;
 }

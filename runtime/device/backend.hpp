@@ -87,6 +87,9 @@ class Backend {
     return true;
   }
 
+  /// For code that is not Ferry's, which must not find itself inside a run of plugin calls.
+  void outside_batch(const std::function<void()>& code) const;
+
   [[nodiscard]] bool observed() const {
     return (has_observers && detail_ != Observer::Detail::totals) || call_observer != nullptr;
   }

@@ -71,6 +71,9 @@ class Device {
   bool is_idle(std::optional<int> number);
   /// Later work on `queue` starts after what `awaited` holds now.
   void order(QueueChoice queue, std::optional<int> awaited);
+  /// The end of what the queue has been given. Waiting for that leaves its later work alone.
+  Ticket mark(int number);
+  void wait_for(Ticket ticket);
   /// Whether the number has had work, or a stream of the user's.
   bool has_queue(int number);
   /// Lets the user's own code add work to the queue. Null if the plugin has no such handle.
@@ -117,6 +120,9 @@ class Device {
   bool set_read_only(HostRange range, bool read_only);
   bool touch(HostRange range);
   bool prefetch(HostRange range);
+  [[nodiscard]] bool evicts() const { return state_.pager != nullptr; }
+  /// For the mapping at its start.
+  bool is_evicted(HostRange range);
   /// Memory for the work on one queue, which lasts until more is asked for. Nothing if there is no
   /// room.
   std::optional<DeviceAddress> workspace(std::optional<int> queue, std::size_t bytes);

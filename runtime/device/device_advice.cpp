@@ -76,6 +76,14 @@ bool Device::touch(HostRange range) {
   return !mappings.empty();
 }
 
+bool Device::is_evicted(HostRange range) {
+  if (!evicts()) return false;
+  const std::lock_guard lock(state_.mutex);
+  const Mapping* mapping = state_.table.find(range);
+  return mapping != nullptr && mapping->block != nullptr &&
+         !state_.pager->is_resident(mapping->block->slab);
+}
+
 bool Device::prefetch(HostRange range) {
   if (state_.pager == nullptr) return touch(range);
   const Backend::Batch batch(backend_);

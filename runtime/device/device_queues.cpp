@@ -58,6 +58,20 @@ void Device::order(QueueChoice queue, std::optional<int> awaited) {
           [&](Operation& operation) { operation.await(tails_of(operation.timeline(), awaited)); });
 }
 
+Ticket Device::mark(int number) {
+  catch_up_with_users_streams(number);
+  Ticket ticket;
+  perform(state_, QueueChoice::numbered(number),
+          [&](Operation& operation) { ticket = operation.mark(); });
+  return ticket;
+}
+
+void Device::wait_for(Ticket ticket) {
+  const Backend::Batch batch(backend_);
+  Lock lock(state_.mutex);
+  state_.milestones.wait(lock, ticket);
+}
+
 bool Device::has_queue(int number) {
   const std::lock_guard lock(state_.mutex);
   return state_.timeline.tail(number).sequence != 0;

@@ -34,15 +34,15 @@ bool RoomMaker::reclaim(Lock& lock) {
   return arena.deferred_bytes() < deferred;
 }
 
-/// Returns whether it is the first time.
+/// Waits for all work, and next time gives all idle memory back. False once both have been tried.
 bool RoomMaker::drain(Lock& lock) {
-  const bool is_first = !std::exchange(drained_, true);
-  if (is_first) {
+  if (!std::exchange(drained_, true)) {
     state_.timeline.release_kept_tables(own_);
     state_.timeline.wait_until_planned_is_done(lock);
+    return true;
   }
   state_.memory.trim(lock, 0);
-  return is_first;
+  return !std::exchange(trimmed_, true);
 }
 
 bool RoomMaker::make_room(Lock& lock, std::span<const std::size_t> sizes) {
@@ -65,7 +65,7 @@ bool RoomMaker::make_room(Lock& lock, std::span<const std::size_t> sizes) {
   const bool would_start_evicting =
       pager != nullptr && !pager->is_tracking() &&
       !pager->has_room(std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}));
-  if (would_start_evicting && !drained_) return drain(lock);
+  if (would_start_evicting && !trimmed_) return drain(lock);
   return pool.grow(lock, sizes) || drain(lock);
 }
 

@@ -33,7 +33,8 @@ struct DeviceState {
         stopwatch(device),
         timeline(device, memory.arena(), staging.arena()) {
     if (budget.page_bytes != 0)
-      pager = std::make_unique<Pager>(device, memory, timeline, totals, settings.eviction);
+      pager =
+          std::make_unique<Pager>(device, memory, timeline, milestones, totals, settings.eviction);
   }
 
   /// Keeps other users of the device, such as cuBLAS, from being starved by memory that lies idle.
@@ -66,6 +67,7 @@ struct DeviceState {
   Stopwatch stopwatch;
   Totals totals;
   Plan direct_plan;
+  Milestones milestones{backend, timeline};
   /// Null unless the device evicts.
   std::unique_ptr<Pager> pager;
   /// Last, so that the queues have finished before their memory goes.
@@ -93,6 +95,7 @@ class RoomMaker {
   const Queue* own_;
   bool reclaimed_ = false;
   bool drained_ = false;
+  bool trimmed_ = false;
   std::optional<Pager::Turn> turn_;
 };
 

@@ -7,6 +7,7 @@
 
 #include <chrono>
 #include <optional>
+#include <span>
 #include "mapping/address.hpp"
 #include "runtime/base/text.hpp"
 
@@ -79,12 +80,14 @@ struct Event {
     /// The host, or else the queue `number`, has waited for the queue `awaited`, or else for all.
     waited,
 
-    // These three come only if the observer wants timing.
+    // These four come only if the observer wants timing.
     /// The host's bytes are about to be uploaded, or have been downloaded. They may be read now.
     host_read,
     host_written,
     /// Work has finished on the device. It comes later, on any thread.
     device_work,
+    /// A task's body has run on this thread, or has been queued by it. It belongs to no device.
+    task,
 
     // The rest come twice: before the work is handed over, and after.
     /// All that one directive or routine has a device do; `name` says which. Only on request.
@@ -126,6 +129,8 @@ struct Event {
   std::optional<int> awaited{};
   const void* contents = nullptr;
   const Totals* totals = nullptr;
+  std::uint64_t task = 0;
+  std::span<const std::uint64_t> predecessors{};
 
   [[nodiscard]] Event end() const {
     Event event = *this;

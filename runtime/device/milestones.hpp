@@ -1,4 +1,4 @@
-// Fences after queued kernels, so that an eviction waits for its victim's last kernel and not for
+// Fences after queued work, so that an eviction or a task waits for that work and not for
 // all that the queue has been given since. Guarded by the device's mutex.
 #pragma once
 

@@ -57,7 +57,10 @@ void Operation::issue(const char* action) {
 }
 
 void Operation::accept(const Planner::Outcome& outcome, const Construct& construct) {
-  if (outcome) throw explain(*outcome, construct, plan_, state_, lock_);
+  if (!outcome) return;
+  if (outcome->cause == Refusal::Cause::shortfall)
+    throw OutOfDeviceMemory(explain(*outcome, construct, plan_, state_, lock_));
+  throw explain(*outcome, construct, plan_, state_, lock_);
 }
 
 void Operation::plan_entry(Construct& construct, Scope scope) {
@@ -117,7 +120,7 @@ void Operation::run(Construct& construct, const Launch& launch) {
   accept(state_.planner.exit(construct, scope, now_, plan_), construct);
   if (holds_mappings) queue_.last_exited_kernel = now_.sequence;
   submit();
-  if (is_paging() && !choice_.blocks()) pager_->milestones().record(lock_, queue_, now_);
+  if (is_paging() && !choice_.blocks()) state_.milestones.record(lock_, queue_, now_);
   announce([] { return Event{.kind = Event::Kind::exit, .is_end = true}; });
 }
 
@@ -169,8 +172,12 @@ void Operation::launch_kernel(const Construct& construct, const Launch& launch) 
                                         : request.kernel);
     }
     queue_.launching = &work_;
-    if (const Unlocked unlocked(lock_);
-        backend_.table().launch(queue_.handle, &request) != FERRY_OK) {
+    if (const Unlocked unlocked(lock_); launch.instead != nullptr) {
+      const auto native_queue = backend_.table().native_queue;
+      backend_.outside_batch([&] {
+        (*launch.instead)(request, native_queue != nullptr ? native_queue(queue_.handle) : nullptr);
+      });
+    } else if (backend_.table().launch(queue_.handle, &request) != FERRY_OK) {
       backend_.fail("launch " + in_quotes(work_.kernel));
     }
     if (tuned != nullptr) state_.tuner.end(lock_, *tuned, queue_.handle, now_);
@@ -240,6 +247,12 @@ void Operation::expose() {
   plan_.clear();
   issue("copy");
   submit(Reach::any);
+}
+
+Ticket Operation::mark() {
+  await({});
+  if (queue_has_work_) state_.milestones.record(lock_, queue_, now_);
+  return now_;
 }
 
 FerryQueue* Operation::share_queue() {

@@ -15,6 +15,8 @@ struct Launch {
   FerryLaunch request{};
   std::string_view name;
   Leeway leeway{};
+  /// If not null, the program's own code that takes the kernel's place. It gets the native queue.
+  const std::function<void(const FerryLaunch&, void*)>* instead = nullptr;
 };
 
 class Operation {
@@ -38,6 +40,8 @@ class Operation {
   void follow(void* stream);
   /// Completes the writes that were held back.
   void expose();
+  /// Returns a ticket for all that the queue has, which can be waited for by itself.
+  Ticket mark();
 
   void finish();
 

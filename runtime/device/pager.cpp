@@ -18,8 +18,8 @@ Pager::Turn::~Turn() {
   pager_.changed_.notify_all();
 }
 
-Pager::Pager(const Backend& backend, Pool& memory, Timeline& timeline, Totals& totals,
-             Eviction eviction)
+Pager::Pager(const Backend& backend, Pool& memory, Timeline& timeline, Milestones& milestones,
+             Totals& totals, Eviction eviction)
     : backend_(backend),
       zone_(memory.arena().zone()),
       timeline_(timeline),
@@ -27,7 +27,7 @@ Pager::Pager(const Backend& backend, Pool& memory, Timeline& timeline, Totals& t
       limit_(memory.limit()),
       eviction_(eviction),
       spill_(backend, Pool::Kind::staging),
-      milestones_(backend, timeline) {
+      milestones_(milestones) {
   memory.draw_from(*this);
 }
 

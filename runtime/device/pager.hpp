@@ -46,8 +46,8 @@ class Pager {
     Slab& slab_;
   };
 
-  Pager(const Backend& backend, Pool& memory, Timeline& timeline, Totals& totals,
-        Eviction eviction);
+  Pager(const Backend& backend, Pool& memory, Timeline& timeline, Milestones& milestones,
+        Totals& totals, Eviction eviction);
   Pager(const Pager&) = delete;
   Pager& operator=(const Pager&) = delete;
   /// The device's queues must have finished.
@@ -69,7 +69,6 @@ class Pager {
   void discard(const Block& block);
   void change_standing(SlabId id, Standing from, Standing to);
   void touch(SlabId id);
-  Milestones& milestones() { return milestones_; }
 
   struct Demand {
     std::uint64_t reached_bytes = 0;
@@ -127,7 +126,7 @@ class Pager {
   const std::uint64_t limit_;
   const Eviction eviction_;
   Pool spill_;
-  Milestones milestones_;
+  Milestones& milestones_;
   Residency residency_;
   std::uint64_t backed_bytes_ = 0;
   std::uint64_t peak_backed_bytes_ = 0;

@@ -23,6 +23,8 @@ class Platform {
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   Preferences& preferences() { return preferences_; }
+  /// May be null.
+  Observer* observer() { return observer_.get(); }
 
   /// It counts if the devices are yet to be chosen.
   void ask_for_gpu() { asked_for_gpu_.store(true); }

@@ -38,6 +38,7 @@ class Profile final : public Observer {
 
   void observe(std::string_view device, const Event& event) override {
     using enum Event::Kind;
+    if (event.kind == task) return;
     if (event.kind == entry) in_compute_construct = true;
     if (event.kind == call) in_compute_construct = false;
     if (event.is_end != (event.kind == call) || event.kind == entry || event.kind == exit) return;

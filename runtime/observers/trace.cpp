@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include <set>
 #include "runtime/base/job.hpp"
 #include "runtime/base/json_text.hpp"
 #include "runtime/base/source_location.hpp"
@@ -50,7 +51,8 @@ class Trace final : public Observer {
 
   void observe(std::string_view device, const Event& event) override {
     using enum Event::Kind;
-    const bool is_slice = event.kind == device_work || (event.kind == call && event.is_end);
+    const bool is_slice =
+        event.kind == device_work || event.kind == task || (event.kind == call && event.is_end);
     std::unique_lock lock(mutex_);
     if (is_slice && !places_.contains(event.site)) {
       lock.unlock();
@@ -64,7 +66,11 @@ class Trace final : public Observer {
     if (event.kind == memory_obtained) memory.reserved += event.bytes;
     if (event.kind == memory_returned) memory.reserved -= event.bytes;
     if (event.kind == device_opened) memory = {};
-    if (is_slice) add_slice(device, event);
+    if (event.kind == task) {
+      add_task(event);
+    } else if (is_slice) {
+      add_slice(device, event);
+    }
     if (event.kind == launch || event.kind == call) add_counter(device, memory);
     if (is_slice && (closed_ || buffer_.size() > most_buffered_bytes ||
                      event.start - flushed_ > longest_buffered))
@@ -82,6 +88,12 @@ class Trace final : public Observer {
     std::uint64_t mapped = 0;
     std::uint64_t reserved = 0;
     std::pair<std::uint64_t, std::uint64_t> shown{};
+  };
+
+  struct TaskSlice {
+    std::uint64_t id = 0;
+    int track = 0;
+    std::chrono::nanoseconds start{};
   };
 
   Memory& memory_of(std::string_view device) {
@@ -147,6 +159,35 @@ class Trace final : public Observer {
         quoted(location.place()), more);
   }
 
+  /// An arrow needs the slice that it starts from, so the latest of those are kept.
+  void add_task(const Event& event) {
+    constexpr std::size_t most_kept = std::size_t{1} << 16U;
+    tasks_.resize(most_kept);
+    const SourceLocation& location = places_.at(event.site);
+    const TaskSlice self{event.task, thread_track(), event.start.time_since_epoch()};
+    std::string after;
+    std::string arrows;
+    for (const std::uint64_t id : std::set(event.predecessors.begin(), event.predecessors.end())) {
+      after += text("{}{}", after.empty() ? "" : ",", id);
+      if (tasks_[id % most_kept].id != id) continue;
+      ++arrows_;
+      for (const auto& [phase, end] :
+           {std::pair{R"("s")", tasks_[id % most_kept]}, std::pair{R"("f","bp":"e")", self}}) {
+        arrows += text(
+            ",\n"
+            R"({{"ph":{},"pid":{},"tid":{},"cat":"task","name":"edge","id":{},"ts":{}}})",
+            phase, process_, end.track, arrows_, timestamp(end.start));
+      }
+    }
+    buffer_ += text(
+        ",\n"
+        R"({{"ph":"X","pid":{},"tid":{},"cat":"task","name":{},"ts":{},"dur":{},"args":{{"location":{},"task":{},"after":[{}]}}}}{})",
+        process_, self.track, json_text(event.name.empty() ? "task" : std::string(event.name)),
+        timestamp(self.start), timestamp(event.duration), quoted(location.place()), self.id, after,
+        arrows);
+    tasks_[self.id % most_kept] = self;
+  }
+
   void add_counter(std::string_view device, Memory& memory) {
     const std::pair now(memory.mapped, memory.reserved);
     if (std::exchange(memory.shown, now) == now) return;
@@ -166,6 +207,8 @@ class Trace final : public Observer {
   std::map<Site, SourceLocation> places_;
   std::map<std::string, std::string> quoted_;
   std::map<std::string, int> queues_;
+  std::vector<TaskSlice> tasks_;
+  std::uint64_t arrows_ = 0;
   std::map<std::string, Memory, std::less<>> memory_;
 };
 

@@ -54,7 +54,7 @@ stays_within_the_limit() {
 }
 
 @test "without the flag, the error lists the largest mappings and names it" {
-  fails_with "out of device memory.*the largest mappings:.*1 MiB.*--oversubscribe" \
+  fails_with "out of device memory.*the largest mappings:.*1048576 bytes.*--oversubscribe" \
     "$FERRY" run --memory-limit 4M -- "$PROGRAMS/acc-memory-runs-short.gcc" region
 }
 

@@ -60,10 +60,15 @@ int main(int argc, char** argv __attribute__((unused))) {
     for (int cell = 0; cell < CELLS; cell++) field->value[cell] = field->change[cell] = -1;
   }
 
+#ifdef _OPENACC
   pthread_t threads[THREADS];
   for (long thread = 0; thread < THREADS; thread++)
     pthread_create(&threads[thread], NULL, advance, (void*)thread);
   for (int thread = 0; thread < THREADS; thread++) pthread_join(threads[thread], NULL);
+#else
+#pragma omp parallel for num_threads(THREADS)
+  for (long thread = 0; thread < THREADS; thread++) advance((void*)thread);
+#endif
 
   long sum = 0;
   for (int index = 0; index < FIELDS; index++) {

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "runtime/base/error.hpp"
+#include "runtime/base/fault_trap.hpp"
 #include "runtime/base/stack_frames.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 
@@ -47,6 +48,12 @@ void handle(int signal, siginfo_t* info, void* context) {
   const struct sigaction& earlier = earlier_handlers.at(static_cast<std::size_t>(signal));
   const bool has_handler = earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN;
   const bool was_sent = info->si_code <= 0;
+  if (FaultTrap* trap = fault_trap; !was_sent && trap != nullptr) {
+    trap->signal = signal;
+    trap->address = host_address(info->si_addr);
+    pthread_sigmask(SIG_SETMASK, &static_cast<const ucontext_t*>(context)->uc_sigmask, nullptr);
+    siglongjmp(trap->place, 1);  // NOLINT(bugprone-unsafe-functions)
+  }
   if (!was_sent && is_in_kernel()) {
     // Other threads of the kernel usually run into the same fault.
     static std::once_flag reported;

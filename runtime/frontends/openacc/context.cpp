@@ -63,8 +63,12 @@ Choice current_choice() {
   return {required_target(type), static_cast<int>(settings.openacc_number)};
 }
 
-void make_current(Choice choice) {
+void make_current_on_this_thread(Choice choice) {
   thread_choice = {true, choice.target, choice.number};
+}
+
+void make_current(Choice choice) {
+  make_current_on_this_thread(choice);
   latest_choice.store(thread_choice);
 }
 

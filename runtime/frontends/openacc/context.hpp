@@ -23,6 +23,7 @@ struct Choice {
 Choice current_choice();
 /// For this thread, and for threads that have chosen nothing themselves.
 void make_current(Choice choice);
+void make_current_on_this_thread(Choice choice);
 
 /// Throws if `async` is neither a queue number nor one of the special values.
 QueueChoice queue_for(int async);
