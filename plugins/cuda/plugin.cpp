@@ -189,7 +189,7 @@ void move_backing(FerryDevice* device, FerryAddress to, FerryAddress from, std::
   device->memory.move_backing(to, from, bytes);
 }
 
-void make_current(FerryDevice* device) { FERRY_CUDA(cuCtxSetCurrent, device->context); }
+void make_device_current(FerryDevice* device) { FERRY_CUDA(cuCtxSetCurrent, device->context); }
 
 /// The driver knows nothing of pageable memory, and says so with an error.
 FerryStatus check_pinned(FerryDevice* device, const void* memory, std::size_t bytes) {
@@ -315,7 +315,7 @@ constexpr FerryPlugin table{
     .back = guarded<back>,
     .unback = guarded<unback>,
     .move_backing = guarded<move_backing>,
-    .make_current = guarded<make_current>,
+    .make_current = guarded<make_device_current>,
 };
 
 }  // namespace
