@@ -5,12 +5,21 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL
   message(FATAL_ERROR "Ferry runs on x86-64 Linux only")
 endif()
 
-option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+endif()
+set(FERRY_SANITIZE "" CACHE STRING "address or thread, for scripts/sanitize")
 option(FERRY_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 option(FERRY_CUDA "Build the CUDA plugin if cuda.h is found" ON)
 option(FERRY_OBSERVERS "OFF leaves out locations, logs and profiles, to measure what they cost" ON)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+# A parent project that names no kind of build must not get a slow runtime.
+add_compile_options($<$<CONFIG:>:-O2>)
+if(FERRY_SANITIZE)
+  include(cmake/Sanitize.cmake)
 endif()
 
 set(CMAKE_CXX_STANDARD 20)
@@ -43,6 +52,9 @@ foreach(header acc_prof.h openacc.h ferry/ferry.h ferry/future.hpp ferry/plugin.
   configure_file(include/${header} ${CMAKE_INSTALL_INCLUDEDIR}/${header} COPYONLY)
 endforeach()
 install(DIRECTORY include/ TYPE INCLUDE)
+# GCC searches its own openacc.h before /usr/include and /usr/local/include, even with -I.
+set(ferry_openacc_dir ${CMAKE_INSTALL_INCLUDEDIR}/ferry/openacc)
+install(FILES include/openacc.h include/acc_prof.h DESTINATION ${ferry_openacc_dir})
 
 add_library(ferry_options INTERFACE)
 target_include_directories(ferry_options INTERFACE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
@@ -55,8 +67,10 @@ target_link_libraries(ferry_options INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 
 # A private libstdc++ cannot clash with the program's, and costs no time to load.
 function(ferry_export_only target symbol_list)
-  target_link_options(${target} PRIVATE -static-libstdc++
-    "LINKER:--version-script=${symbol_list}" LINKER:--gc-sections,--as-needed,-z,nodelete,-z,defs)
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${symbol_list}" LINKER:--gc-sections,--as-needed,-z,nodelete)
+  if(NOT FERRY_SANITIZE)
+    target_link_options(${target} PRIVATE -static-libstdc++ LINKER:-z,defs)
+  endif()
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${symbol_list}")
 endfunction()
 
@@ -92,7 +106,7 @@ add_subdirectory(cli)
 include(cmake/FortranModule.cmake)
 include(cmake/Package.cmake)
 
-if(BUILD_TESTING)
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
   add_subdirectory(testsuite)
 endif()

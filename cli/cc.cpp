@@ -158,6 +158,9 @@ Command compiler_command(const InstallTree& tree, const std::string& device, Che
     throw Error("Ferry is a shared library that loads plugins, so -static cannot work");
   }
   flags.add({"-I" + tree.headers.native()});
+  // In a system directory, openacc.h would come after GCC's own.
+  if (std::error_code ignored; exists(tree.headers / "ferry/openacc", ignored))
+    flags.add({"-I" + (tree.headers / "ferry/openacc").native()});
   if (family == Family::clang) {
     add_clang_flags(flags, target, tree);
   } else {

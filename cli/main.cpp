@@ -7,8 +7,10 @@
 #include "cli/cc.hpp"
 #include "cli/info.hpp"
 #include "cli/inspect.hpp"
+#include "cli/merge.hpp"
 #include "cli/run.hpp"
 #include "runtime/base/error.hpp"
+#include "runtime/base/spelling.hpp"
 #include "runtime/base/values.hpp"
 
 namespace ferry::cli {
@@ -120,6 +122,15 @@ int dispatch(Command words) {
   inspect_command.add_flag("--json", json, "Print JSON");
   inspect_command.add_option("BINARY", binary, "An executable or library")->required();
 
+  std::vector<std::string> inputs;
+  std::string output;
+  CLI::App& merge_command = *app.add_subcommand(
+      "merge", "Join the profiles or the traces of a job's ranks, and show imbalance");
+  merge_command.add_option("-o,--output", output, "Write the joined JSON there, beside the table")
+      ->type_name("FILE");
+  merge_command.add_flag("--json", json, "Print the joined JSON instead of the table");
+  merge_command.add_option("FILE", inputs, "All profiles, or all traces")->required()->take_all();
+
   try {
     app.parse(Command(words.rbegin(), words.rend()));
   } catch (const CLI::Success& request) {
@@ -140,11 +151,14 @@ int dispatch(Command words) {
     if (!show) execute(command);
     print(shell_text(command) + "\n");
   } else if (info_command.parsed()) {
+    warn_of_misspelt_variables();
     print(info(tree, json ? InfoFormat::json : InfoFormat::text));
   } else if (inspect_command.parsed()) {
     print(inspect(tree, binary, json ? InfoFormat::json : InfoFormat::text));
+  } else if (merge_command.parsed()) {
+    print(merge(inputs, output, json ? InfoFormat::json : InfoFormat::text));
   } else {
-    throw Error("which command? There are run, cc, info and inspect; see `ferry --help`");
+    throw Error("which command? There are run, cc, info, inspect and merge; see `ferry --help`");
   }
   return 0;
 }

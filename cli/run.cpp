@@ -10,6 +10,7 @@
 #include "runtime/base/error.hpp"
 #include "runtime/base/mapped_file.hpp"
 #include "runtime/base/settings.hpp"
+#include "runtime/base/spelling.hpp"
 #include "runtime/base/values.hpp"
 #include "runtime/observers/observers.hpp"
 
@@ -77,6 +78,8 @@ void refuse_if_out_of_reach(const std::filesystem::path& program) {
 void run(const InstallTree& tree, const std::map<std::string, std::string>& variables,
          const Command& command) {
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+  // So that the program does not say it again.
+  for (const std::string& name : warn_of_misspelt_variables()) unsetenv(name.c_str());
   const Settings settings = Settings::read();
   const std::filesystem::path program = find_program(command.front());
   refuse_if_out_of_reach(program);

@@ -30,11 +30,12 @@ class Matrix {
   }
 
   std::vector<double>& operator()(int row, int column) {
-    return tiles_[static_cast<std::size_t>((row * (row + 1) / 2) + column)];
+    const int index = (row * (row + 1) / 2) + column;
+    return tiles_[static_cast<std::size_t>(index)];
   }
   double& at(int row, int column) {
-    return (*this)(row / side,
-                   column / side)[static_cast<std::size_t>((row % side) + (column % side * side))];
+    const int index = (row % side) + (column % side * side);
+    return (*this)(row / side, column / side)[static_cast<std::size_t>(index)];
   }
   [[nodiscard]] std::size_t bytes() const {
     return tiles_.size() * tiles_.front().size() * sizeof(double);

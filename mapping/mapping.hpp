@@ -53,17 +53,17 @@ struct Mapping {
   Block* block = nullptr;
   References references{};
   /// The work that gave it its contents and pointers; other queues wait for that.
-  Ticket ready{};
+  [[no_unique_address]] Ticket ready{};
+  /// How many pointers inside it are attached.
+  std::uint32_t attachments = 0;
   /// The last blocking kernel that let go of it, perhaps before it had finished.
-  Ticket last_kernel{};
+  [[no_unique_address]] Ticket last_kernel{};
+  /// The planner's bookmark; 0 between plans.
+  std::uint32_t visit = 0;
   /// For messages: where it was made, and the name of the item that made it.
   Site site = Site::unknown;
   const char* name = nullptr;
 
-  /// How many pointers inside it are attached.
-  std::uint32_t attachments = 0;
-  /// The planner's bookmark; 0 between plans.
-  std::uint32_t visit = 0;
   Owner owner = Owner::ferry;
   /// Kernels of several queues let go of it, so `last_kernel` is not the only one.
   bool several_kernels = false;
@@ -82,6 +82,8 @@ struct Mapping {
   [[nodiscard]] DeviceRange device_range() const { return {device, host.size}; }
   [[nodiscard]] bool unused() const { return owner == Owner::ferry && !references.any(); }
 };
+
+static_assert(sizeof(Mapping) <= 120, "with its block, a mapping must stay within 200 bytes");
 
 inline constexpr std::size_t pointer_bytes = 8;
 

@@ -30,6 +30,7 @@ struct Patch {
 };
 
 /// Carried out in the order of the members. Reused, so that planning does not allocate.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there are few, so topic sets the order.
 struct Plan {
   /// Set by the caller, and given to the mappings that are made.
   Site site = Site::unknown;

@@ -37,6 +37,7 @@ class SplayTree {
 
   /// The node must be in the tree.
   void erase(Node& node) {
+    if (root_ == nullptr) __builtin_unreachable();
     const SplayLinks<Node> own = splay(root_, towards(node))->*links;
     if (own.left == nullptr) {
       root_ = own.right;

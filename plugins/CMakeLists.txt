@@ -18,7 +18,7 @@ target_link_libraries(ferry-plugin-host PRIVATE PkgConfig::FFI)
 if(FERRY_CUDA AND FERRY_CUDA_INCLUDE_DIR)
   ferry_add_plugin(cuda common/command_queue.cpp
     cuda/current_context.cpp cuda/driver.cpp cuda/module.cpp cuda/plugin.cpp cuda/queue.cpp
-    cuda/virtual_memory.cpp)
+    cuda/image_check.cpp cuda/virtual_memory.cpp)
   target_include_directories(ferry-plugin-cuda SYSTEM PRIVATE "${FERRY_CUDA_INCLUDE_DIR}")
   add_library(ferry_cubin_cache STATIC cuda/cubin_cache.cpp)
   target_include_directories(ferry_cubin_cache SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})

@@ -2,12 +2,12 @@ add_library(ferry_core STATIC
   base/crew.cpp base/debug_file.cpp base/elf_view.cpp base/error.cpp base/job.cpp base/libdw.cpp
   base/loaded_object.cpp base/machine_code.cpp base/mapped_file.cpp base/settings.cpp base/site.cpp
   base/source_location.cpp base/stack_frames.cpp base/text.cpp base/values.cpp
-  base/variable_names.cpp
+  base/spelling.cpp base/variable_names.cpp
   memory/arena.cpp memory/launch_log.cpp memory/residency.cpp memory/write_buffer.cpp memory/zone.cpp
   device/backend.cpp device/block_search.cpp device/device.cpp device/device_memory.cpp
   device/device_queues.cpp device/device_report.cpp device/device_state.cpp
   device/device_advice.cpp device/direct_operation.cpp device/memory_budget.cpp device/milestones.cpp
-  device/operation_paging.cpp device/pager.cpp device/pager_moves.cpp
+  device/operation_failure.cpp device/operation_paging.cpp device/pager.cpp device/pager_moves.cpp
   device/loaded_program.cpp device/operation.cpp device/operation_downloads.cpp
   device/operation_events.cpp device/operation_held_writes.cpp device/operation_uploads.cpp
   device/pending_downloads.cpp device/pipeline.cpp device/platform.cpp device/plugin.cpp
@@ -53,7 +53,8 @@ ferry_optimize_across_files(ferry)
 ferry_export_only(ferry "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(ferry PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${ferry_lib_dir}")
 target_include_directories(ferry INTERFACE
-  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  $<INSTALL_INTERFACE:${ferry_openacc_dir}>)
 install(TARGETS ferry EXPORT Ferry)
 
 # Clang binaries name libomptarget and its symbol version. An empty library that answers to both

@@ -103,3 +103,5 @@ function(ferry_build_program name source flavour model)
   set_property(DIRECTORY APPEND PROPERTY ferry_programs "${output}")
 endfunction()
 file(MAKE_DIRECTORY "${program_dir}")
+
+find_library(FERRY_TEST_CUBLAS cublas HINTS ENV CUDA_HOME PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES lib64)

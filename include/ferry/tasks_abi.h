@@ -15,6 +15,8 @@ typedef struct FerryGraph FerryGraph;
 typedef struct FerryTask FerryTask;
 typedef struct FerryTaskImage FerryTaskImage;
 
+/* NOLINTBEGIN(performance-enum-size): this header is C too. */
+
 /* Each task has this many bytes for its body and its result, aligned to 16. */
 enum { FERRY_TASK_STORAGE_BYTES = 112 };
 
@@ -67,6 +69,8 @@ enum {
   FERRY_TASK_OPENMP,
   FERRY_TASK_PREFETCH
 };
+
+/* NOLINTEND(performance-enum-size) */
 
 typedef struct FerryTaskRequest {
   uint32_t size;

@@ -1,4 +1,4 @@
-// Cubins and PTX: whether a GPU can run them, and loading them.
+// Loading cubins and PTX.
 #pragma once
 
 #include <cuda.h>
@@ -6,9 +6,6 @@
 #include <string>
 
 namespace ferry::cuda {
-
-/// Throws FERRY_NOT_FOUND unless a GPU of this architecture, 90 for sm_90, can run the image.
-void check_image(const FerryImageSource& source, unsigned architecture);
 
 /// Into the current context. `cache_directory` may be empty.
 CUmodule load_module(const FerryImageSource& source, unsigned architecture,

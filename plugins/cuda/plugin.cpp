@@ -9,6 +9,7 @@
 #include "plugins/common/guard.hpp"
 #include "plugins/cuda/current_context.hpp"
 #include "plugins/cuda/driver.hpp"
+#include "plugins/cuda/image_check.hpp"
 #include "plugins/cuda/module.hpp"
 #include "plugins/cuda/queue.hpp"
 #include "plugins/cuda/virtual_memory.hpp"

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include "runtime/base/fork.hpp"
 #include "runtime/base/job.hpp"
 #include "runtime/base/source_location.hpp"
 
@@ -18,7 +19,9 @@ std::atomic<pid_t> dying_thread{0};
 void print_error(const EntryPoint& call, const std::string& message,
                  const std::vector<std::string>& details) {
   const InEntryPoint scope(call);
-  const Site site = call.site == Site::unknown ? call.site : current_site();
+  // Finding the place takes locks that a thread of the parent's may have held.
+  const Site site =
+      call.site == Site::unknown || fork_depth.load() > 0 ? Site::unknown : current_site();
   std::vector lines{text("error: {}{}{}: {}", rank_prefix(),
                          site == Site::unknown ? "" : locate(site).full() + ": ", call.name,
                          message)};

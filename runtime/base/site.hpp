@@ -15,6 +15,13 @@ inline constexpr bool has_observers = FERRY_OBSERVERS;
 /// Marks a site that is Clang's text, ";file;function;line;column;;". Others are return addresses.
 inline constexpr std::uintptr_t site_is_text = std::uintptr_t{1} << 63U;
 
+/// Marks such a text that Ferry has made and never frees.
+inline constexpr std::uintptr_t site_text_lasts = std::uintptr_t{1} << 62U;
+
+inline Site site_of_lasting_text(const char* text) {
+  return Site{host_address(text) | site_is_text | site_text_lasts};
+}
+
 inline Site site_of_return(const void* address) { return Site{host_address(address)}; }
 
 /// Without -g the text says nothing, and the return address at least has a symbol.

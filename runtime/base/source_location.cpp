@@ -24,8 +24,6 @@ std::string demangled(std::string_view symbol) {
 
 /// From the back, since only the file's name can have semicolons of its own.
 SourceLocation parse_clangs_text(HostAddress address) {
-  // Its library may have been closed since.
-  if (!is_static(address)) return {};
   const std::vector<std::string> fields = split(static_cast<const char*>(to_pointer(address)), ';');
   if (fields.size() < 7) return {};
   const auto function = fields.end() - 5;
@@ -70,7 +68,12 @@ std::string SourceLocation::full() const {
 SourceLocation locate(Site site) {
   const auto word = static_cast<std::uintptr_t>(site);
   if (site == Site::unknown) return {};
-  if ((word & site_is_text) != 0) return parse_clangs_text(word ^ site_is_text);
+  if ((word & site_is_text) != 0) {
+    const HostAddress address = word & ~(site_is_text | site_text_lasts);
+    // Its library may have been closed since.
+    const bool is_readable = (word & site_text_lasts) != 0 || is_static(address);
+    return is_readable ? parse_clangs_text(address) : SourceLocation{};
+  }
 
   // The loader's count tells when an address may have come to mean something else.
   const std::uint64_t changes = LoadedObject::changes();

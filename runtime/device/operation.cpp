@@ -77,6 +77,8 @@ void Operation::plan_entry(Construct& construct, Scope scope) {
   } while (outcome && can_retry(outcome->cause));
   accept(outcome, construct);
   issue(scope == Scope::data ? "enter data" : "launch");
+  entered_ = &construct;
+  scope_ = scope;
 }
 
 void Operation::enter(Construct& construct) {
@@ -118,6 +120,7 @@ void Operation::run(Construct& construct, const Launch& launch) {
 
   announce([] { return Event{.kind = Event::Kind::exit}; });
   accept(state_.planner.exit(construct, scope, now_, plan_), construct);
+  entered_ = nullptr;
   if (holds_mappings) queue_.last_exited_kernel = now_.sequence;
   submit();
   if (is_paging() && !choice_.blocks()) state_.milestones.record(lock_, queue_, now_);
@@ -281,6 +284,15 @@ void Operation::order_after_earlier_work() {
   timeline().wait(lock_, Timeline::Among::numbered);
 }
 
+void Operation::release_blocks() {
+  for (Block* block : plan_.releases) {
+    if (plan_.keeps_record) plan_.record.freed.push_back({block->address, block->size});
+    timeline().release(*block, now_);
+  }
+  for (const auto& [slab, standing] : plan_.ended_standings)
+    pager_->change_standing(slab, standing, Standing::ordinary);
+}
+
 void Operation::submit(Reach reach) {
   // Other threads must learn of the downloads and releases before the mutex is first released.
   find_late_uploads();
@@ -288,12 +300,7 @@ void Operation::submit(Reach reach) {
   const bool has_transfers =
       plan_.has_transfers() || !queue_.late_uploads.empty() || !queue_.taken_over->empty();
   for (const Transfer& download : plan_.downloads) timeline().downloads().add(download.host, now_);
-  for (Block* block : plan_.releases) {
-    if (plan_.keeps_record) plan_.record.freed.push_back({block->address, block->size});
-    timeline().release(*block, now_);
-  }
-  for (const auto& [slab, standing] : plan_.ended_standings)
-    pager_->change_standing(slab, standing, Standing::ordinary);
+  release_blocks();
   if (plan_.after_blocking_kernels) {
     for (const Ticket kernel : timeline().blocking_kernels()) plan_.after.push_back(kernel);
   }

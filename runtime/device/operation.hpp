@@ -44,6 +44,9 @@ class Operation {
   Ticket mark();
 
   void finish();
+  /// Instead, after any of those has thrown: undoes an entry, and leaves no work that uses the
+  /// caller's memory.
+  void abandon() noexcept;
 
   Timeline& timeline() { return state_.timeline; }
   /// For the user's own code to add work to.
@@ -63,6 +66,8 @@ class Operation {
   void submit(Reach reach = Reach::planned);
   void find_late_uploads();
   void order_after_earlier_work();
+  void release_blocks();
+  void undo_entry();
 
   // operation_events.cpp
   /// `make` gives the event, and is called only if somebody listens.
@@ -150,6 +155,9 @@ class Operation {
   /// No kernel or other queue holds this operation's copies up.
   bool starts_at_once_;
   std::size_t landed_bytes_ = 0;
+  /// Its entry is in the present table, and has yet to be seen through.
+  Construct* entered_ = nullptr;
+  Scope scope_ = Scope::data;
   /// The newest of the pager's fetches that the work needs.
   std::uint64_t awaited_fetch_ = 0;
 };
@@ -158,8 +166,13 @@ template <class Step>
 void perform(DeviceState& state, QueueChoice queue, Step step) {
   const Stopwatch::Call call(state.stopwatch, queue);
   Operation operation(state, queue);
-  step(operation);
-  operation.finish();
+  try {
+    step(operation);
+    operation.finish();
+  } catch (...) {
+    operation.abandon();
+    throw;
+  }
 }
 
 }  // namespace ferry

@@ -38,12 +38,7 @@ Pager::~Pager() {
     table.wait_queue(queue);
     table.destroy_queue(queue);
   }
-  for (const Slab* slab : residency_.resident()) {
-    table.unback(backend_.handle(), bits(slab->range.begin), slab->range.size);
-    backend_.emit({.kind = Event::Kind::memory_returned,
-                   .bytes = slab->range.size,
-                   .device = slab->range.begin});
-  }
+  for (const Slab* slab : residency_.resident()) give_back(slab->range);
   for (const DeviceRange slab : zone_.slabs())
     table.unreserve(backend_.handle(), bits(slab.begin), slab.size);
 }

@@ -116,6 +116,9 @@ class Pager {
   bool evict(Lock& lock, Slab& victim, Slab& heir);
   bool back(Lock& lock, Slab& slab);
   void unback(Lock& lock, Slab& slab);
+  /// For memory that nothing uses any more, so a refusal is no error.
+  void give_back(DeviceRange range) const;
+  void discard_backing(Lock& lock, const Slab& slab);
   void fill(Lock& lock, Slab& slab);
   void set_state(Slab& slab, Slab::State state);
 

@@ -39,6 +39,20 @@ void Pager::unback(Lock& lock, Slab& slab) {
   backed_bytes_ -= bytes;
 }
 
+void Pager::give_back(DeviceRange range) const {
+  backend_.table().unback(backend_.handle(), bits(range.begin), range.size);
+  backend_.emit({.kind = Event::Kind::memory_returned, .bytes = range.size, .device = range.begin});
+}
+
+void Pager::discard_backing(Lock& lock, const Slab& slab) {
+  const DeviceRange range = slab.range;
+  {
+    const Unlocked unlocked(lock);
+    give_back(range);
+  }
+  backed_bytes_ -= range.size;
+}
+
 const Slab* Pager::add_slab(Lock& lock, std::size_t bytes) {
   FerryAddress address = 0;
   if (const Unlocked unlocked(lock);
@@ -56,11 +70,15 @@ const Slab* Pager::add_slab(Lock& lock, std::size_t bytes) {
   return &slab;
 }
 
+/// The pool has let go of it already, so no failure may stop this. The next call will show one.
 void Pager::remove_slab(Lock& lock, DeviceRange range) {
   Slab& slab = *residency_.at(range.begin);
-  if (slab.fetch > fetches_arrived_) wait_for_fetches(lock);
+  if (slab.fetch > fetches_arrived_) {
+    const Unlocked unlocked(lock);
+    backend_.table().wait_queue(incoming_);
+  }
   if (slab.state == State::resident) {
-    unback(lock, slab);
+    discard_backing(lock, slab);
     set_state(slab, State::evicted);
   }
   if (slab.spill != nullptr) spill_.arena().zone().free(*slab.spill);
@@ -164,7 +182,7 @@ void Pager::fill(Lock& lock, Slab& slab) {
     backend_.emit({.kind = Event::Kind::fetched, .bytes = bytes, .device = address});
   } catch (...) {
     set_state(slab, State::evicted);
-    unback(lock, slab);
+    discard_backing(lock, slab);
     throw;
   }
   slab.fetch = ++fetches_started_;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/base/error.hpp"
+#include "runtime/base/fork.hpp"
 
 namespace ferry {
 
@@ -37,6 +38,8 @@ const FerryDeviceInfo& Platform::info(int number) {
 Device* Platform::open_device(int number) { return devices_[checked(number)].load(); }
 
 Device& Platform::open(int number) {
+  if (is_forked_) throw forked_too_late("a device");
+  has_opened_.store(true);
   const std::size_t index = checked(number);
   const Device::Identity identity{plugin(), selection().ordinals[index], number, device_count()};
   const std::lock_guard lock(mutex_);
@@ -52,6 +55,15 @@ Device& Platform::device(int number) {
   return *device;
 }
 
+void Platform::after_fork() {
+  // A thread that is gone may have held it.
+  new (&mutex_) std::mutex;
+  const Selection* selected = selected_.load();
+  if (selected == nullptr) return;
+  is_forked_ = has_opened_.load() || selected->plugin.devices.front().runs_host_code == 0;
+  for (std::atomic<Device*>& slot : devices_) slot.store(nullptr);
+}
+
 void Platform::shut_down(int number) {
   const std::unique_ptr<Device> device(devices_[checked(number)].exchange(nullptr));
   if (device != nullptr) device->drain();
@@ -65,6 +77,7 @@ void Platform::finish_program(const Program& program) {
 }
 
 void Platform::finish() {
+  if (is_forked_) return;
   if (selected_.load() != nullptr) {
     for (const std::atomic<Device*>& slot : devices_) {
       Device* device = slot.load();

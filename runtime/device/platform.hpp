@@ -42,6 +42,9 @@ class Platform {
   void finish_program(const Program& program);
   /// Lets queued work finish and tells the observer. The devices stay usable.
   void finish();
+  /// In a forked child. If the parent has opened a device, none can be used here, and none of their
+  /// locks is touched.
+  void after_fork();
   /// Has the observer write its files.
   void close() {
     if (observer_ != nullptr) observer_->close();
@@ -66,6 +69,8 @@ class Platform {
   std::unique_ptr<Observer> observer_;
   std::atomic<bool> asked_for_gpu_{false};
   Preferences preferences_;
+  std::atomic<bool> has_opened_{false};
+  bool is_forked_ = false;
 
   /// Guards choosing and opening. Both are published by an atomic store, for lock-free use.
   std::mutex mutex_;

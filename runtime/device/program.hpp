@@ -71,6 +71,9 @@ class ProgramRegistry {
   /// destructors that are yet to run may launch kernels.
   void keep_all();
 
+  /// To be held across a fork, since a child that exits removes its programs.
+  std::mutex& mutex() { return mutex_; }
+
   [[nodiscard]] Programs programs() const;
   /// Rises with every change.
   [[nodiscard]] std::uint64_t generation() const { return generation_.load(); }

@@ -30,6 +30,12 @@ std::string timestamp(std::chrono::nanoseconds time) {
   return text("{}.{:03}", time.count() / 1000, time.count() % 1000);
 }
 
+/// The time of day at which that clock was 0.
+std::chrono::microseconds clock_origin() {
+  return std::chrono::duration_cast<std::chrono::microseconds>(
+      std::chrono::system_clock::now().time_since_epoch() - Clock::now().time_since_epoch());
+}
+
 const char* name_of(Event::Kind work) {
   if (work == Event::Kind::upload) return "to device";
   return work == Event::Kind::download ? "to host" : "within device";
@@ -42,8 +48,8 @@ class Trace final : public Observer {
     const std::string name = rank ? text("{}, rank {}", program_invocation_short_name, *rank)
                                   : program_invocation_short_name;
     buffer_ = text(
-        R"({{"otherData":{{"format":1}},"traceEvents":[{{"ph":"M","pid":{},"name":"process_name","args":{{"name":{}}}}})",
-        process_, json_text(name));
+        R"({{"otherData":{{"format":1,"rank":{},"clock_origin_us":{}}},"traceEvents":[{{"ph":"M","pid":{},"name":"process_name","args":{{"name":{}}}}})",
+        rank ? std::to_string(*rank) : "null", clock_origin().count(), process_, json_text(name));
     flush();
   }
 

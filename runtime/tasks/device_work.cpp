@@ -107,13 +107,11 @@ void run_directives(Invocation& invocation, Device& device, DeviceSelector selec
 }  // namespace
 
 Site site_of(const Task& task) {
-  std::string file = task.file;
-  std::ranges::replace(file, ';', ':');
   std::string name = task.name;
   std::ranges::replace(name, ';', ':');
-  return site_of_text(
-      lasting_text(text(";{};{};{};0;;", file, name.empty() ? "a task" : name, task.line)).data(),
-      nullptr);
+  return site_of_lasting_text(
+      lasting_text(text(";{};{};{};0;;", task.file, name.empty() ? "a task" : name, task.line))
+          .data());
 }
 
 int call_body(Task& task, FerryTaskCall& call, std::shared_ptr<const Failure>& failure) {

@@ -35,8 +35,13 @@ Scheduler::Scheduler(Platform& platform, const FerryGraphOptions& options, Hooks
   workers_.emplace_back([this] { work(); });
 }
 
+Lock Scheduler::lock_graph() {
+  if (is_parents()) throw forked_too_late("the task graph");
+  return Lock(mutex_);
+}
+
 Task& Scheduler::create() {
-  Lock lock(mutex_);
+  Lock lock = lock_graph();
   while (spare_.empty() && tasks_.size() >= capacity_) {
     // Tasks that waited here would only let others start, which would want room too.
     const bool may_wait = current_task == nullptr || current_task->scheduler != this;
@@ -72,6 +77,7 @@ void Scheduler::release(Task& task) {
   if (task.references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
   if (task.destroy != nullptr) task.destroy(task.storage.data());
   Scheduler* scheduler = task.scheduler;
+  if (scheduler->is_parents()) return;
   Lock lock(scheduler->mutex_);
   // An exception's destructor is the program's code.
   const auto failure = std::move(task.failure);

@@ -6,6 +6,7 @@
 #include <list>
 #include <thread>
 
+#include "runtime/base/fork.hpp"
 #include "runtime/tasks/copies.hpp"
 #include "runtime/tasks/device_work.hpp"
 #include "runtime/tasks/history.hpp"
@@ -68,6 +69,9 @@ class Scheduler {
     bool is_task;
   };
 
+  [[nodiscard]] bool is_parents() const { return fork_depth.load() != fork_depth_; }
+  /// Throws in a forked child.
+  Lock lock_graph();
   void check_request(const Task& task, const FerryTaskRequest& request) const;
   void add_edge(TaskLink from, Task& to, bool carries_failure);
   void advance(Task& task, End end);
@@ -98,6 +102,7 @@ class Scheduler {
 
   Platform& platform_;
   const Hooks hooks_;
+  const std::uint32_t fork_depth_ = fork_depth.load();
   const std::size_t capacity_;
   const std::size_t host_threads_;
   const bool prefers_resident_;

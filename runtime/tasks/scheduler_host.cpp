@@ -188,7 +188,7 @@ bool Scheduler::sleep_until(Lock& lock, const std::function<bool()>& is_over) {
 
 void Scheduler::wait(Task& task) {
   if (task.is_done()) return;
-  Lock lock(mutex_);
+  Lock lock = lock_graph();
   const bool is_in_host_task =
       current_task != nullptr && current_task->scheduler == this && !current_task->is_for_device();
   // Each one that runs here takes stack.
@@ -239,7 +239,7 @@ std::uint64_t Scheduler::wait_for_all() {
     throw Error("{} cannot wait for its whole graph, which it is part of",
                 current_task->description());
   }
-  Lock lock(mutex_);
+  Lock lock = lock_graph();
   if (!sleep_until(lock, [this] { return unfinished_ == 0; }))
     throw Error("the graph's tasks wait for each other");
   // One region that cannot go back must not keep the others.
@@ -258,6 +258,9 @@ std::uint64_t Scheduler::wait_for_all() {
 }
 
 void Scheduler::close(Scheduler* scheduler) {
+  // A task that calls exit() runs the destructor of a static graph.
+  if (scheduler->is_parents() || (current_task != nullptr && current_task->scheduler == scheduler))
+    return;
   scheduler->wait_for_all();
   Lock lock(scheduler->mutex_);
   scheduler->closing_ = true;

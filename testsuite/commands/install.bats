@@ -37,3 +37,42 @@ END
   cmake --build user
   [[ $(user/heat) == "On Ferry host device,"* ]]
 }
+
+@test "an example builds and runs from the .deb" {
+  cpack --config "$BUILD_DIR/CPackConfig.cmake" -B "$PWD"
+  [[ $(dpkg-deb --field ferry_*.deb Depends) == *libffi8* ]]
+  dpkg-deb --extract ferry_*.deb root
+  [[ -s root/usr/share/man/man1/ferry.1 && -z $(find root -name 'libcuda*' -o -name '*failing*') ]]
+  root/usr/bin/ferry cc "$GCC" -fopenacc root/usr/share/doc/Ferry/examples/heat.c -o heat
+  [[ $(./heat) == "On Ferry host device,"* && $(ldd heat) == *root/usr/lib* ]]
+}
+
+@test "FetchContent takes Ferry from a git URL, and builds none of its tests" {
+  mkdir "the source"
+  (cd "$SOURCE_DIR" && cp -r CMakeLists.txt LICENSE cli cmake docs examples include mapping plugins runtime "$OLDPWD/the source")
+  git -C "the source" init --quiet --initial-branch main
+  git -C "the source" add .
+  git -C "the source" -c user.name=test -c user.email=test@example.invalid commit --quiet --message Ferry
+  cat >CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.25)
+project(user C)
+include(CTest)
+include(FetchContent)
+FetchContent_Declare(Ferry GIT_REPOSITORY "file://$PWD/the source" GIT_TAG main)
+FetchContent_MakeAvailable(Ferry)
+add_executable(heat "$SOURCE_DIR/examples/heat.c")
+target_compile_options(heat PRIVATE -fopenacc -foffload=disable)
+target_link_options(heat PRIVATE -fopenacc -foffload=disable)
+target_link_libraries(heat PRIVATE Ferry::ferry)
+END
+  CC=$GCC CXX=$GXX cmake -G Ninja -B "user build" -DCMAKE_BUILD_TYPE=None
+  cmake --build "user build" --target heat
+  [[ $("user build/heat") == "On Ferry host device,"* ]]
+}
+
+@test "the man page has every command and option" {
+  local word words
+  words=$(for command in "" run cc info inspect merge; do "$FERRY" ${command:+"$command"} --help; done | grep -oE -- '--[a-z-]+' | sort -u)
+  [[ $words == *--oversubscribe* ]]
+  for word in $words; do grep -qF -- "${word//-/\\-}" "$SOURCE_DIR/docs/ferry.1"; done
+}

@@ -17,6 +17,7 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
   includes_only runtime/memory 'mapping/|runtime/(base|memory)/'
   includes_only runtime/device 'mapping/|runtime/(base|memory|device)/'
   includes_only runtime/observers 'mapping/|runtime/(base|device|observers)/'
+  includes_only runtime/tasks 'mapping/|runtime/(base|device|tasks)/'
   includes_only runtime/check 'mapping/|runtime/(base|device|observers|check)/|runtime/frontends/gcc/dependences'
   includes_only plugins/host 'plugins/(host|common)/'
   includes_only plugins/cuda 'plugins/(cuda|common)/'
@@ -52,7 +53,7 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
 @test "it defines every routine that its own headers and Fortran module declare" {
   local declared
   declared=$(
-    grep -ohE '\b(acc|ferry)_[a-z0-9_]+\(' "$SOURCE_DIR"/include/{openacc,acc_prof,ferry/ferry}.h | tr -d '('
+    grep -ohE '\b(acc|ferry)_[a-z0-9_]+\(' "$SOURCE_DIR"/include/{openacc,acc_prof,ferry/ferry,ferry/tasks_abi}.h | tr -d '('
     "$GFORTRAN" -E "$SOURCE_DIR/include/ferry/openacc.F90" | grep -oE '\bacc_[a-z0-9_]+_h\b' | sed 's/$/_/'
   )
   run -0 comm -23 <(sort -u <<<"$declared" | grep -vx acc_query_fn) <(exports "$LIBRARY")
@@ -64,4 +65,10 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
   theirs=$(exports "$LLVM_LIB_DIR/libomptarget.so" | grep -v '^_Z')
   run -0 comm -23 <(echo "$theirs") <(exports "$LIBRARY")
   [[ -z $output ]]
+}
+
+# A name that leaves the list breaks programs that use it.
+@test "the exported symbols are those that are listed" {
+  diff "$SOURCE_DIR/testsuite/commands/exported-symbols.txt" <(exports "$LIBRARY" | LC_ALL=C sort)
+  for plugin in "$BUILD_DIR/$LIB_DIR"/ferry/ferry-plugin-*.so; do [[ $(exports "$plugin") == ferry_plugin_query ]]; done
 }

@@ -25,3 +25,7 @@ foreach(fault IN ITEMS old:TABLE_VERSION=0 new:TABLE_VERSION=99 hollow:TABLE_VER
   target_link_libraries(ferry-plugin-${name} PRIVATE ferry_options)
   set_target_properties(ferry-plugin-${name} PROPERTIES PREFIX "")
 endforeach()
+
+add_library(ferry-plugin-failing MODULE failing_plugin.cpp)
+target_link_libraries(ferry-plugin-failing PRIVATE ferry_options)
+set_target_properties(ferry-plugin-failing PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/failing")

@@ -172,7 +172,33 @@ add_program(acc-advice.f90 FLAVOURS gcc LINKED)
 add_program(acc-threads.c ARGUMENTS contended)
 add_program(omp-nowait-chains.c ARGUMENTS team)
 
+# Scale. Those that measure memory would measure the stand-in's or the driver's too.
+foreach(source acc-flat-rss.c acc-init-shutdown.c)
+  add_program(${source} FLAVOURS gcc)
+endforeach()
+add_program(acc-reverse-lookup.c FLAVOURS gcc gcc-ptx)
+add_program(omp-deep-copy.c FLAVOURS gcc gcc-ptx clang)
+foreach(source omp-huge-mapping.c omp-pause-resume.c)
+  add_program(${source} FLAVOURS gcc clang)
+endforeach()
+add_program(acc-many-mappings.c FLAVOURS gcc NO_RUN)
+add_program(omp-thread-exit.c FLAVOURS gcc clang NO_RUN)
+foreach(variant IN ITEMS acc-many-mappings.gcc:ascending acc-many-mappings.gcc:descending
+    acc-many-mappings.gcc:random acc-threads.gcc:held acc-async-queues.gcc:1000003
+    omp-nowait-chains.gcc: omp-nowait-chains.clang: omp-refcount-model.gcc:2 omp-refcount-model.clang:3
+    omp-thread-exit.gcc: omp-thread-exit.gcc:nowait omp-thread-exit.clang: omp-thread-exit.clang:nowait)
+  string(REPLACE ":" ";" words ${variant})
+  string(REPLACE ":" "-" name ${variant})
+  # libomp 19 crashes by itself when threads that have used its hidden helpers exit.
+  ferry_test(host/stress.${name} COMMAND ${run_program} host ${program_dir}/${words}
+    ENVIRONMENT LIBOMP_USE_HIDDEN_HELPER_TASK=0)
+endforeach()
+
 # The command tests run these.
+add_program(process-ends.c NAME acc-process-ends FLAVOURS gcc gcc-ptx NO_RUN)
+add_program(process-ends.c NAME omp-process-ends FLAVOURS gcc clang NO_RUN)
+add_program(every-construct.c NAME acc-every-construct FLAVOURS gcc LINKED NO_RUN)
+add_program(every-construct.c NAME omp-every-construct FLAVOURS gcc clang NO_RUN)
 add_program(acc-bad-input.c FLAVOURS gcc gcc-ptx NO_RUN)
 add_program(acc-memory-runs-short.c FLAVOURS gcc LINKED NO_RUN)
 add_program(acc-reports.c FLAVOURS gcc LINKED NO_RUN)
@@ -207,7 +233,6 @@ foreach(pair "gcc;clang" "clang;gcc")
     "-Wl,-rpath-link,${llvm_lib_dir}")
   add_runs(omp-both-host-runtimes ${flavour})
 endforeach()
-find_library(FERRY_TEST_CUBLAS cublas HINTS ENV CUDA_HOME PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES lib64)
 set(cublas-ptx_missing ${gcc-ptx_missing})
 if(FERRY_TEST_CUBLAS)
   cmake_path(GET FERRY_TEST_CUBLAS PARENT_PATH toolkit_libraries)

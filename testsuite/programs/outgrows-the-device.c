@@ -18,6 +18,8 @@ static void* advance(void* argument) {
       struct Field* field = fields[index];
 #ifdef _OPENACC
 #pragma acc parallel loop present(field[0 : 1]) async(index)
+#elif defined(__clang__) /* libomp 19 can crash if several threads start with a nowait region. */
+#pragma omp target teams distribute map(alloc : field[0 : 1])
 #else
 #pragma omp target teams distribute map(alloc : field[0 : 1]) nowait
 #endif

@@ -18,6 +18,9 @@ ferry_test(standin/tasks.limited MISSING ${cuda_plugin_missing} COMMAND task_tes
 ferry_test(standin/tasks.oversubscribed MISSING ${cuda_plugin_missing} COMMAND task_tests "[property]"
   ENVIRONMENT ${on_standin} ${tight} FERRY_OVERSUBSCRIBE=on STANDIN_PAGE_KIB=4)
 
+if(FERRY_SANITIZE)
+  return()
+endif()
 add_executable(dependent_tasks "${PROJECT_SOURCE_DIR}/benchmarks/dependent-tasks.cpp")
 target_link_libraries(dependent_tasks PRIVATE ferry ferry_options)
 

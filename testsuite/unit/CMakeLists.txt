@@ -1,5 +1,5 @@
 add_executable(unit_tests
-  block_search_test.cpp device_test.cpp launch_shape_test.cpp mapping_model.cpp memory_test.cpp planner_property_test.cpp
+  block_search_test.cpp device_test.cpp fault_sweep_test.cpp launch_shape_test.cpp mapping_model.cpp memory_test.cpp planner_property_test.cpp
   oversubscription_test.cpp planner_test.cpp residency_test.cpp settings_test.cpp splay_tree_test.cpp transfers_test.cpp)
 target_link_libraries(unit_tests PRIVATE catch_main)
 target_compile_definitions(unit_tests PRIVATE FERRY_PLUGIN_DIRECTORY="${ferry_lib_dir}/ferry")
@@ -35,5 +35,6 @@ if(FERRY_LLVM22_INCLUDE_DIR)
   target_link_libraries(llvm22_layout_test PRIVATE ferry_options)
 endif()
 
-ferry_test(unit COMMAND unit_tests "~[property]")
+ferry_test(unit COMMAND unit_tests "~[property]~[faults]")
+ferry_test(faults COMMAND unit_tests "[faults]")
 ferry_test(property COMMAND unit_tests "[property]")

@@ -1,12 +1,16 @@
 #include "runtime/frontends/common/runtime.hpp"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
-
+#include <future>
+#include <thread>
 #include "runtime/base/error.hpp"
+#include "runtime/base/fork.hpp"
+#include "runtime/base/spelling.hpp"
 #include "runtime/device/checker.hpp"
 #include "runtime/frontends/common/kernel_faults.hpp"
 #include "runtime/frontends/gcc/host_program.hpp"
@@ -20,6 +24,8 @@ namespace {
 
 /// The process that made the platform. A forked child has none of its threads, and not its files.
 std::atomic<pid_t> owner{0};
+/// For the fork handler, which must not wait for `platform` to be initialised.
+Platform* made_platform = nullptr;
 
 /// Beside libferry.so, wherever the tree has been moved.
 std::filesystem::path plugin_directory() {
@@ -53,6 +59,7 @@ void connect_checker(Settings& settings) {
 }
 
 [[gnu::cold]] Platform* make_platform() {
+  warn_of_misspelt_variables();
   Settings settings = Settings::read();
   connect_checker(settings);
   if (!settings.device) gcc::register_host_programs(registry());
@@ -60,11 +67,37 @@ void connect_checker(Settings& settings) {
   auto* made =
       new Platform(std::move(settings), plugin_directory(), registry(), std::move(observer));
   owner.store(getpid());
+  made_platform = made;
+  pthread_atfork([] { registry().mutex().lock(); }, [] { registry().mutex().unlock(); },
+                 [] {
+                   registry().mutex().unlock();
+                   ++fork_depth;
+                   made_platform->after_fork();
+                 });
   return made;
 }
 
+void flush_output() {
+  if (const auto flush_fortran_unit =
+          reinterpret_cast<void (*)(int*)>(dlsym(RTLD_DEFAULT, "_gfortran_flush_i4"))) {
+    // The thread that failed may be inside an I/O statement, and hold a unit's lock.
+    std::packaged_task<void()> flush([flush_fortran_unit] { flush_fortran_unit(nullptr); });
+    const std::future<void> flushed = flush.get_future();
+    std::thread(std::move(flush)).detach();
+    flushed.wait_for(std::chrono::seconds(2));
+  }
+  static_cast<void>(std::fflush(nullptr));
+}
+
 /// After the program's own static destructors, whose calls belong in the profile too.
-[[gnu::destructor]] void at_unloading() { close_observers(); }
+[[gnu::destructor]] void at_unloading() {
+  close_observers();
+  if (!is_dying() || dlsym(RTLD_DEFAULT, "__kmpc_fork_call") == nullptr) return;
+  // libomp's destructor would wait for the thread that failed, or crash those still at work. In
+  // glibc a nested exit skips the libraries' destructors, and runs the handlers that are left.
+  flush_output();
+  std::exit(1);
+}
 
 /// Called once a device is open, so that the handler runs before the driver's own.
 [[gnu::cold]] bool prepare_for_the_end() {
@@ -72,13 +105,13 @@ void connect_checker(Settings& settings) {
 
   return std::atexit([] {
            registry().keep_all();
-           if (is_dying() || getpid() != owner.load()) return;
+           if (is_dying()) return;
            try {
              platform().finish();
            } catch (const Error& error) {
              print_error({"at exit", Site::unknown}, error.what(), error.details());
              close_observers();
-             static_cast<void>(std::fflush(nullptr));
+             flush_output();
              std::_Exit(1);
            }
          }) == 0;

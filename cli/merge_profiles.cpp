@@ -1,0 +1,121 @@
+#include <map>
+
+#include "cli/merge.hpp"
+#include "runtime/base/text.hpp"
+
+namespace ferry::cli {
+namespace {
+
+double device_seconds(const Json& usage) {
+  return usage.at("kernel_seconds").get<double>() + usage.at("copy_seconds").get<double>();
+}
+
+/// Peaks are each device's own, so the largest stands for them. Other figures add up.
+void add_usage(Json& sum, const Json& usage) {
+  for (const auto& [key, value] : usage.items()) {
+    Json& total = sum[key];
+    if (total.is_null() || !value.is_number() || key == "line") {
+      if (total.is_null()) total = value;
+    } else if (key.starts_with("peak_")) {
+      total = std::max(total, value);
+    } else if (value.is_number_float()) {
+      total = total.get<double>() + value.get<double>();
+    } else {
+      total = total.get<std::uint64_t>() + value.get<std::uint64_t>();
+    }
+  }
+  const double seconds = sum.at("copy_seconds").get<double>();
+  const double bytes =
+      sum.at("bytes_to_device").get<double>() + sum.at("bytes_to_host").get<double>();
+  sum["bytes_per_second"] = seconds > 0 ? bytes / seconds : 0;
+}
+
+std::string rank_row(const Json& usage, const std::string& label) {
+  return text("{:>8} {:>9} {:>9} {:>9} {:>10} {:>10}  {}\n",
+              usage.at("launches").get<std::uint64_t>(),
+              time_text(usage.at("host_seconds").get<double>()),
+              time_text(usage.at("kernel_seconds").get<double>()),
+              time_text(usage.at("copy_seconds").get<double>()),
+              size_text(usage.at("bytes_to_device").get<std::uint64_t>()),
+              size_text(usage.at("bytes_to_host").get<std::uint64_t>()), escaped(label));
+}
+
+struct MergedSite {
+  Json sum;
+  /// By file.
+  std::vector<double> seconds;
+};
+
+const std::string& slowest_of(const std::vector<RankFile>& files,
+                              const std::vector<double>& seconds) {
+  return files[static_cast<std::size_t>(std::ranges::max_element(seconds) - seconds.begin())].label;
+}
+
+std::string site_table(const std::vector<RankFile>& files, std::vector<MergedSite*> sites) {
+  constexpr std::size_t most_rows = 20;
+  sites.resize(std::min(sites.size(), most_rows));
+  std::string table = "\ndevice time:\n    least      most imbalance  where (slowest)\n";
+  for (const MergedSite* site : sites) {
+    const auto [least, most] = std::ranges::minmax(site->seconds);
+    if (most <= 0) continue;
+    table += text("{:>9} {:>9} {:>8.0f}%  {} ({})\n", time_text(least), time_text(most),
+                  100 * imbalance_of(site->seconds),
+                  escaped(site->sum.at("location").get<std::string>()),
+                  escaped(slowest_of(files, site->seconds)));
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string merge_profiles(const std::vector<RankFile>& files, std::ostream& json) {
+  Json merged{{"format", 1},
+              {"rank", nullptr},
+              {"seconds", 0.0},
+              {"totals", Json::object()},
+              {"ranks", Json::array()},
+              {"sites", Json::array()},
+              {"advice", Json::array()}};
+  std::map<std::string, MergedSite> by_location;
+  std::vector<double> seconds;
+  std::string table = "launches   in call   kernels    copies  to device    to host\n";
+  for (const RankFile& file : files) {
+    const Json& profile = file.document;
+    const Json rank = profile.value("rank", Json());
+    merged["seconds"] = std::max(merged["seconds"], profile.at("seconds"));
+    merged["ranks"].push_back({{"rank", rank},
+                               {"file", file.path},
+                               {"seconds", profile.at("seconds")},
+                               {"totals", profile.at("totals")}});
+    add_usage(merged["totals"], profile.at("totals"));
+    for (const Json& site : profile.at("sites")) {
+      MergedSite& joined = by_location[site.at("location").get<std::string>()];
+      add_usage(joined.sum, site);
+      joined.seconds.resize(files.size());
+      joined.seconds[seconds.size()] += device_seconds(site);
+    }
+    for (Json advice : profile.value("advice", Json::array())) {
+      advice["rank"] = rank;
+      merged["advice"].push_back(std::move(advice));
+    }
+    seconds.push_back(device_seconds(profile.at("totals")));
+    table += rank_row(profile.at("totals"), file.label);
+  }
+
+  std::vector<MergedSite*> sites;
+  sites.reserve(by_location.size());
+  for (auto& [location, site] : by_location) sites.push_back(&site);
+  std::ranges::stable_sort(sites, std::greater(),
+                           [](const MergedSite* site) { return std::ranges::max(site->seconds); });
+  for (MergedSite* site : sites) {
+    site->sum["imbalance"] = imbalance_of(site->seconds);
+    merged["sites"].push_back(site->sum);
+  }
+  merged["imbalance"] = imbalance_of(seconds);
+  json << json_text(merged, 1) << '\n';
+  return table + rank_row(merged["totals"], "in all") + site_table(files, sites) +
+         text("\nimbalance: {} has {:.0f}% more device time than the mean\n",
+              escaped(slowest_of(files, seconds)), 100 * imbalance_of(seconds));
+}
+
+}  // namespace ferry::cli

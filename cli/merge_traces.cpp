@@ -1,0 +1,46 @@
+#include "cli/merge.hpp"
+#include "runtime/base/text.hpp"
+
+namespace ferry::cli {
+
+/// Each file becomes a process of its own, since machines reuse process ids. Their clocks are lined
+/// up by the time of day.
+std::string merge_traces(const std::vector<RankFile>& files, std::ostream& json) {
+  const auto origin_of = [](const RankFile& file) {
+    return file.document.at("otherData").value("clock_origin_us", std::int64_t{0});
+  };
+  const std::int64_t origin = origin_of(std::ranges::min(files, {}, origin_of));
+  const Json header{{"format", 1}, {"ranks", files.size()}, {"clock_origin_us", origin}};
+  json << R"({"otherData":)" << json_text(header) << R"(,"traceEvents":[)";
+
+  std::string table = "  events   kernels    copies\n";
+  std::vector<double> seconds;
+  const char* separator = "\n";
+  for (const RankFile& file : files) {
+    const std::size_t process = seconds.size() + 1;
+    const auto shift = static_cast<double>(origin_of(file) - origin);
+    std::uint64_t events = 0;
+    double kernels = 0;
+    double copies = 0;
+    read_without_events(file.path, [&](Json& event) {
+      event["pid"] = process;
+      if (event.contains("ts")) event["ts"] = event["ts"].get<double>() + shift;
+      if (event.contains("id"))
+        event["id"] = (event["id"].get<std::uint64_t>() * files.size()) + process;
+      if (event.value("cat", "") == "kernel") kernels += 1e-6 * event.value("dur", 0.0);
+      if (event.value("cat", "") == "copy") copies += 1e-6 * event.value("dur", 0.0);
+      if (json) json << std::exchange(separator, ",\n") << json_text(event);
+      ++events;
+    });
+    seconds.push_back(kernels + copies);
+    table += text("{:>8} {:>9} {:>9}  {}\n", events, time_text(kernels), time_text(copies),
+                  escaped(file.label));
+  }
+  json << "\n]}\n";
+  const RankFile& slowest =
+      files[static_cast<std::size_t>(std::ranges::max_element(seconds) - seconds.begin())];
+  return table + text("\nimbalance: {} has {:.0f}% more device time than the mean\n",
+                      escaped(slowest.label), 100 * imbalance_of(seconds));
+}
+
+}  // namespace ferry::cli
