@@ -6,5 +6,6 @@ elseif(FERRY_SANITIZE STREQUAL thread)
 else()
   message(FATAL_ERROR "FERRY_SANITIZE is '${FERRY_SANITIZE}', but must be address or thread")
 endif()
-add_compile_options(${sanitizer_flags} -O0 -gline-tables-only)
+# Clang warns of what libstdc++ 12 uses inside itself.
+add_compile_options(${sanitizer_flags} -O0 -gline-tables-only -Wno-deprecated-declarations)
 add_link_options(${sanitizer_flags} -fuse-ld=lld)

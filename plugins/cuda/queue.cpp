@@ -88,7 +88,7 @@ namespace {
 void launch_on(CUstream stream, const FerryLaunch& request, const std::uint64_t* words) {
   std::array<std::byte, 1024> buffer;
   std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size());
-  std::pmr::vector<void*> parameters(request.parameter_count, &memory);
+  std::pmr::vector<void*> parameters(request.parameter_count, nullptr, &memory);
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     parameters[index] = const_cast<std::uint64_t*>(&words[index]);
   }

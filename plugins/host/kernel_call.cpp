@@ -15,7 +15,7 @@ void call_through_ffi(void* data) {
   std::array<std::byte, 1024> buffer;
   std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size());
   std::pmr::vector<ffi_type*> types(launch.parameter_count, &ffi_type_uint64, &memory);
-  std::pmr::vector<void*> values(launch.parameter_count, &memory);
+  std::pmr::vector<void*> values(launch.parameter_count, nullptr, &memory);
   for (std::size_t index = 0; index < values.size(); ++index) {
     values[index] = const_cast<std::uint64_t*>(&launch.parameters[index]);
   }

@@ -9,12 +9,12 @@
 
 // The linker's marks for the start of this library and the end of its code.
 // NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start, __etext;
+extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start, _etext;
 
 namespace ferry {
 
 inline bool is_ferrys_code(HostAddress address) {
-  return host_address(&__ehdr_start) <= address && address < host_address(&__etext);
+  return host_address(&__ehdr_start) <= address && address < host_address(&_etext);
 }
 
 struct StackFrame {

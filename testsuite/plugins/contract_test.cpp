@@ -205,7 +205,7 @@ TEST_CASE_METHOD(Opened, "a thread that the plugin has never seen can use it") {
 }
 
 TEST_CASE_METHOD(Opened, "a foreign or truncated image is rejected with a reason") {
-  const std::string content = GENERATE("", "\177ELF", std::string(200, 'x'));
+  const std::string content = GENERATE(as<std::string>{}, "", "\177ELF", std::string(200, 'x'));
   const FerryBytes part{content.data(), content.size()};
   const FerryImageSource image{FERRY_IMAGE_ELF, 1, &part};
   CHECK_THAT(plugin().reject(0, image).value_or(""), Catch::Contains("image is not"));

@@ -49,7 +49,9 @@ TEST_CASE("the plugin uses the primary context, and leaves the user's choice cur
     CHECK(plugin.table.wait_queue(queue) == FERRY_OK);
     CHECK(words[1] == words[0]);
     CHECK(current_context() == (other == nullptr ? primary : users));
+    CHECK(plugin.table.destroy_queue(queue) == FERRY_OK);
   }
+  CHECK(plugin.table.close_device(device) == FERRY_OK);
 }
 
 }  // namespace

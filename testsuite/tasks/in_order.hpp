@@ -6,19 +6,24 @@
 
 #include <ferry/tasks.hpp>
 
+// The driver's own names for these, since UndefinedBehaviorSanitizer compares them at each call.
+struct CUstream_st;
+enum cudaError_enum : unsigned;  // NOLINT(readability-identifier-naming,performance-enum-size)
+
 namespace ferry::test {
 
 inline void in_order(const tasks::DeviceCall& call, std::function<void()> work) {
   if (call.is_on_host()) return work();
-  using Callback = void(void*, int, void*);
+  using Callback = void(CUstream_st*, cudaError_enum, void*);
   static void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
-  static const auto add = reinterpret_cast<int (*)(void*, Callback*, void*, unsigned)>(
-      dlsym(driver, "cuStreamAddCallback"));
-  Callback* const run = [](void* /*stream*/, int /*status*/, void* data) {
+  static const auto add =
+      reinterpret_cast<cudaError_enum (*)(CUstream_st*, Callback*, void*, unsigned)>(
+          dlsym(driver, "cuStreamAddCallback"));
+  Callback* const run = [](CUstream_st* /*stream*/, cudaError_enum /*status*/, void* data) {
     (*std::unique_ptr<std::function<void()>>(static_cast<std::function<void()>*>(data)))();
   };
-  add(call.stream(), run, new std::function<void()>(std::move(work)),
-      0);  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks)
+  add(static_cast<CUstream_st*>(call.stream()), run, new std::function(std::move(work)), 0);
 }
 
 }  // namespace ferry::test
