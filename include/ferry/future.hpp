@@ -40,6 +40,9 @@ class Future<void> {
     if (task_ != nullptr) ferry_task_retain(task_);
   }
   Future(Future&& other) noexcept : task_(std::exchange(other.task_, nullptr)) {}
+  /// Forgets the type of the result.
+  template <class Value>
+  Future(Future<Value> typed) : task_(typed.release()) {}  // NOLINT(google-explicit-constructor)
   Future& operator=(Future other) noexcept {
     std::swap(task_, other.task_);
     return *this;

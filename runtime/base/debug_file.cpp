@@ -165,8 +165,7 @@ std::shared_ptr<DebugFile> DebugFile::holding(HostAddress address) {
   const std::lock_guard lock(mutex);
   const auto found =
       std::ranges::find_if(files, [&](const auto& file) { return file->object_.is_same(*object); });
-  return found != files.end() ? *found
-                              : files.emplace_back(std::make_shared<DebugFile>(std::move(*object)));
+  return found != files.end() ? *found : files.emplace_back(std::make_shared<DebugFile>(*object));
 }
 
 DebugFile::DebugFile(LoadedObject object)

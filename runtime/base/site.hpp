@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstring>
+#include <string_view>
 #include <utility>
 
 #include "mapping/address.hpp"
@@ -18,8 +19,8 @@ inline constexpr std::uintptr_t site_is_text = std::uintptr_t{1} << 63U;
 /// Marks such a text that Ferry has made and never frees.
 inline constexpr std::uintptr_t site_text_lasts = std::uintptr_t{1} << 62U;
 
-inline Site site_of_lasting_text(const char* text) {
-  return Site{host_address(text) | site_is_text | site_text_lasts};
+inline Site site_of_lasting_text(std::string_view text) {
+  return Site{host_address(&text.front()) | site_is_text | site_text_lasts};
 }
 
 inline Site site_of_return(const void* address) { return Site{host_address(address)}; }

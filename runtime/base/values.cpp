@@ -71,7 +71,7 @@ std::optional<double> parse_share(std::string_view value) {
   value = trimmed(value);
   const char* last = value.data() + value.size();
   double percent = 0;
-  const auto [end, error] = std::from_chars(value.data(), last, percent, std::chars_format::fixed);
+  const auto [end, error] = std::from_chars(value.begin(), last, percent, std::chars_format::fixed);
   const bool in_range = percent > 0 && percent <= 100;
   if (error != std::errc{} || trimmed({end, last}) != "%" || !in_range) return {};
   return percent / 100;

@@ -14,7 +14,7 @@ constexpr std::uint32_t farthest_down = step_factor * step_factor * step_factor 
 /// often.
 constexpr auto long_kernel = 20ms;
 constexpr std::uint32_t pause_for_long_kernels = 32;
-/// A prime, so that the launches that are watched do not keep in step_factor with the program's
+/// A prime, so that the launches that are watched do not keep in step with the program's
 /// cycles.
 constexpr std::uint32_t longest_watch_interval = 61;
 constexpr std::uint32_t most_restarts = 2;

@@ -71,6 +71,7 @@ const Slab* Pager::add_slab(Lock& lock, std::size_t bytes) {
 }
 
 /// The pool has let go of it already, so no failure may stop this. The next call will show one.
+// NOLINTNEXTLINE(misc-no-recursion): the pool of spills has no pager.
 void Pager::remove_slab(Lock& lock, DeviceRange range) {
   Slab& slab = *residency_.at(range.begin);
   if (slab.fetch > fetches_arrived_) {

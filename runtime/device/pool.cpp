@@ -96,6 +96,7 @@ bool Pool::add_slab(Lock& lock, std::size_t slab_bytes, std::size_t block_bytes)
   return true;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the pager's pool of spills has no pager.
 void Pool::trim(Lock& lock, std::size_t keep_bytes) {
   for (const DeviceRange slab : arena_.zone().remove_idle_slabs(keep_bytes)) {
     if (pager_ != nullptr) {

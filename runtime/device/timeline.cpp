@@ -181,7 +181,7 @@ std::vector<Ticket> Timeline::tails(Among among) const {
   for (const Queue* queue : busy_) {
     const bool wanted = among == Among::all || !queue->blocking;
     if (wanted && queue->submitted > queue->completed)
-      result.push_back({queue->id, queue->submitted});
+      result.emplace_back(queue->id, queue->submitted);
   }
   return result;
 }
@@ -189,7 +189,7 @@ std::vector<Ticket> Timeline::tails(Among among) const {
 std::vector<Ticket> Timeline::blocking_kernels() const {
   std::vector<Ticket> result;
   result.reserve(busy_.size());
-  for (const Queue* queue : busy_) result.push_back({queue->id, queue->last_exited_kernel});
+  for (const Queue* queue : busy_) result.emplace_back(queue->id, queue->last_exited_kernel);
   return result;
 }
 
@@ -229,7 +229,7 @@ void Timeline::wait(Lock& lock, Among among) {
 std::vector<Ticket> Timeline::planned() const {
   std::vector<Ticket> result;
   result.reserve(busy_.size());
-  for (const Queue* queue : busy_) result.push_back({queue->id, queue->planned});
+  for (const Queue* queue : busy_) result.emplace_back(queue->id, queue->planned);
   return result;
 }
 

@@ -110,8 +110,7 @@ Site site_of(const Task& task) {
   std::string name = task.name;
   std::ranges::replace(name, ';', ':');
   return site_of_lasting_text(
-      lasting_text(text(";{};{};{};0;;", task.file, name.empty() ? "a task" : name, task.line))
-          .data());
+      lasting_text(text(";{};{};{};0;;", task.file, name.empty() ? "a task" : name, task.line)));
 }
 
 int call_body(Task& task, FerryTaskCall& call, std::shared_ptr<const Failure>& failure) {

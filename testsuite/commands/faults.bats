@@ -22,7 +22,7 @@ sweep() {
 }
 
 ends() { timeout -s KILL 60 "$FERRY" run --device host -- "$PROGRAMS/$1" "$2"; }
-programs=(acc-process-ends.gcc omp-process-ends.gcc omp-process-ends.clang)
+builds=(acc-process-ends.gcc omp-process-ends.gcc omp-process-ends.clang)
 
 @test "any plugin call that fails gives a clear error or the prescribed value, and spares the host's data" {
   for program in acc-every-construct.gcc omp-every-construct.{gcc,clang}; do
@@ -32,18 +32,18 @@ programs=(acc-process-ends.gcc omp-process-ends.gcc omp-process-ends.clang)
 }
 
 @test "a child that is forked before the first use has devices of its own" {
-  for program in "${programs[@]}"; do ends "$program" fork-first; done
+  for program in "${builds[@]}"; do ends "$program" fork-first; done
 }
 
 @test "a child that is forked later gets an error if it uses one, and the parent goes on" {
-  for program in "${programs[@]}"; do
+  for program in "${builds[@]}"; do
     run -0 ends "$program" fork-later
     [[ $(grep -c "^ferry: error: .*forked after its parent had begun to use a device" <<<"$output") == 10 ]]
   done
 }
 
 @test "errors on some threads end the process, with one message, while others are at work" {
-  for program in "${programs[@]}"; do
+  for program in "${builds[@]}"; do
     for _ in 1 2 3; do fails_with "only partly present" ends "$program" errors; done
   done
 }

@@ -14,8 +14,10 @@ const FerryPlugin* ferry_plugin_query(std::uint32_t runtime_version) {
   const char* inner = std::getenv("FAILING_INNER");
   const char* number = std::getenv("FAILING_AT");
   if (inner == nullptr || number == nullptr) return nullptr;
-  const auto query = reinterpret_cast<decltype(&ferry_plugin_query)>(
-      dlsym(dlopen(inner, RTLD_NOW | RTLD_LOCAL), "ferry_plugin_query"));
+  // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the test names the library.
+  void* library = dlopen(inner, RTLD_NOW | RTLD_LOCAL);
+  const auto query =
+      reinterpret_cast<decltype(&ferry_plugin_query)>(dlsym(library, "ferry_plugin_query"));
   static const FerryPlugin table = Failing::around(*query(runtime_version));
   Failing::countdown = std::stol(number);
   static_cast<void>(std::atexit([] {

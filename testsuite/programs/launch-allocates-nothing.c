@@ -6,16 +6,26 @@
 #include "check.h"
 
 extern void* __libc_malloc(size_t bytes);
+extern void* __libc_memalign(size_t alignment, size_t bytes);
 
 enum { MOST_CALLERS = 100000, N = 1000 };
 static void* callers[MOST_CALLERS];
 static int caller_count = MOST_CALLERS;
 
-/* Each of Ferry's libraries has an `operator new` of its own, which comes here. */
-void* malloc(size_t bytes) {
+static void note(void* caller) {
   const int place = __atomic_fetch_add(&caller_count, 1, __ATOMIC_RELAXED);
-  if (place < MOST_CALLERS) callers[place] = __builtin_return_address(0);
+  if (place < MOST_CALLERS) callers[place] = caller;
+}
+
+/* Each of Ferry's libraries has its own `operator new`, whose two forms come here. */
+void* malloc(size_t bytes) {
+  note(__builtin_return_address(0));
   return __libc_malloc(bytes);
+}
+
+void* aligned_alloc(size_t alignment, size_t bytes) {
+  note(__builtin_return_address(0));
+  return __libc_memalign(alignment, bytes);
 }
 
 static double a[N];

@@ -3,6 +3,7 @@
    exit. */
 #include <omp.h>
 #include <pthread.h>
+#include <string.h>
 
 #include "stress.h"
 
@@ -25,7 +26,7 @@ static void* worker(void* arg) {
 int main(int argc, char** argv) {
   pthread_t threads[WIDTH];
   long warm = 0;
-  wait_first = argc == 1;
+  wait_first = argc == 1 || strcmp(argv[1], "nowait") != 0;
   require_separate_memory();
 #pragma omp target enter data map(to : cell)
   double start = now();
