@@ -11,6 +11,11 @@
 namespace ferry {
 namespace {
 
+void for_each_object(int (*visit)(dl_phdr_info*, std::size_t, void*), void* data) {
+  const std::lock_guard lock(LoadedObject::listing);
+  dl_iterate_phdr(visit, data);
+}
+
 enum class Storage : std::uint8_t { dynamic, variable, constant };
 
 Storage storage_of(HostRange range) {
@@ -19,7 +24,7 @@ Storage storage_of(HostRange range) {
     Storage found = Storage::dynamic;
   } search{range};
   if (!may_be_static(range.begin)) return search.found;
-  dl_iterate_phdr(
+  for_each_object(
       [](dl_phdr_info* info, std::size_t, void* data) {
         auto& [wanted, found] = *static_cast<Search*>(data);
         for (const Elf64_Phdr& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
@@ -50,7 +55,7 @@ bool is_static(HostAddress address) { return storage_of({address, 1}) != Storage
 
 std::vector<LoadedObject> LoadedObject::all() {
   std::vector<LoadedObject> objects;
-  dl_iterate_phdr(
+  for_each_object(
       [](dl_phdr_info* info, std::size_t, void* list) {
         static_cast<std::vector<LoadedObject>*>(list)->push_back(
             {*info->dlpi_name == '\0' ? "/proc/self/exe" : info->dlpi_name,
@@ -71,7 +76,7 @@ std::optional<LoadedObject> LoadedObject::holding(HostAddress address) {
 
 std::uint64_t LoadedObject::changes() {
   std::uint64_t count = 0;
-  dl_iterate_phdr(
+  for_each_object(
       [](dl_phdr_info* info, std::size_t, void* result) {
         *static_cast<std::uint64_t*>(result) = info->dlpi_adds + info->dlpi_subs;
         return 1;

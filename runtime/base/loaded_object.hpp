@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <mutex>
 #include <optional>
 #include "mapping/address.hpp"
 #include "runtime/base/elf_view.hpp"
@@ -23,6 +24,9 @@ struct LoadedObject {
   static std::optional<LoadedObject> holding(HostAddress address);
   /// Rises whenever the loader adds or removes an object.
   static std::uint64_t changes();
+  /// Held while the loader is asked, so that `fork` can wait: glibc leaves its own lock taken in
+  /// the child.
+  static inline std::mutex listing;
 
   [[nodiscard]] bool is_same(const LoadedObject& other) const {
     return base == other.base && path == other.path;

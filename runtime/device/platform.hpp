@@ -30,6 +30,8 @@ class Platform {
   void ask_for_gpu() { asked_for_gpu_.store(true); }
   const Plugin& plugin() { return selection().plugin; }
   int device_count() { return static_cast<int>(selection().ordinals.size()); }
+  /// In a child that came too late to use any device.
+  [[nodiscard]] bool is_forked() const { return is_forked_; }
   /// These two throw if there is no such device.
   const FerryDeviceInfo& info(int number);
   Device& device(int number);

@@ -1,4 +1,5 @@
 /* Forks, errors and exits while other threads and queues are at work. The argument names a case. */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -38,6 +39,8 @@ static int fork_and(int uses_device) {
   const pid_t child = fork();
   if (child == 0) {
     if (uses_device) count_up(data);
+    /* It takes the loader's locks. */
+    CHECK(dlopen("libresolv.so.2", RTLD_NOW));
     exit(data[0] == uses_device ? 0 : 2);
   }
   CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status));

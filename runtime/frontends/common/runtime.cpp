@@ -10,6 +10,7 @@
 #include <thread>
 #include "runtime/base/error.hpp"
 #include "runtime/base/fork.hpp"
+#include "runtime/base/loaded_object.hpp"
 #include "runtime/base/spelling.hpp"
 #include "runtime/device/checker.hpp"
 #include "runtime/frontends/common/kernel_faults.hpp"
@@ -58,6 +59,16 @@ void connect_checker(Settings& settings) {
   if (std::exchange(settings.oversubscribe, false)) settings.memory_limit.reset();
 }
 
+void lock_for_fork() {
+  registry().mutex().lock();
+  LoadedObject::listing.lock();
+}
+
+void unlock_after_fork() {
+  LoadedObject::listing.unlock();
+  registry().mutex().unlock();
+}
+
 [[gnu::cold]] Platform* make_platform() {
   warn_of_misspelt_variables();
   Settings settings = Settings::read();
@@ -68,12 +79,11 @@ void connect_checker(Settings& settings) {
       new Platform(std::move(settings), plugin_directory(), registry(), std::move(observer));
   owner.store(getpid());
   made_platform = made;
-  pthread_atfork([] { registry().mutex().lock(); }, [] { registry().mutex().unlock(); },
-                 [] {
-                   registry().mutex().unlock();
-                   ++fork_depth;
-                   made_platform->after_fork();
-                 });
+  pthread_atfork(lock_for_fork, unlock_after_fork, [] {
+    unlock_after_fork();
+    ++fork_depth;
+    made_platform->after_fork();
+  });
   return made;
 }
 
@@ -131,7 +141,7 @@ Platform& platform() {
 
 Device& device(int number) {
   static const bool runs_host_code = platform().info(0).runs_host_code != 0;
-  if (runs_host_code) gcc::register_host_programs(registry());
+  if (runs_host_code && !platform().is_forked()) gcc::register_host_programs(registry());
   Device& result = platform().device(number);
   [[maybe_unused]] static const bool prepared = prepare_for_the_end();
   return result;
