@@ -228,6 +228,11 @@ typedef struct FerryPlugin {
   /* Makes the device the one that the vendor's libraries use on this thread, which is Ferry's own.
    */
   FerryStatus (*make_current)(FerryDevice* device);
+
+  /* A faster copy and wait_queue, for staging memory and a queue that has just been waited for. */
+  FerryStatus (*upload_and_wait)(FerryQueue* queue, FerryAddress to, const void* from,
+                                 size_t bytes);
+  FerryStatus (*download_and_wait)(FerryQueue* queue, void* to, FerryAddress from, size_t bytes);
 } FerryPlugin;
 
 /* The table must outlive every call. `runtime_version` is Ferry's FERRY_PLUGIN_VERSION. */

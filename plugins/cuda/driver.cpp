@@ -23,6 +23,13 @@ void resolve(void* library, const char* name, Function& function) {
   }
 }
 
+/// A driver that has only the legacy stream's version waits for more, which is safe.
+template <class Function>
+void resolve_per_thread(void* library, const std::string& name, Function& function) {
+  function = reinterpret_cast<Function>(dlsym(library, (name + "_ptds").c_str()));
+  if (function == nullptr) resolve(library, name.c_str(), function);
+}
+
 }  // namespace
 
 void open_driver() {
@@ -36,6 +43,8 @@ void open_driver() {
 #undef FERRY_RESOLVE
 #undef FERRY_NAME_OF
   resolve(library, "cuEventElapsedTime", driver.elapsed_time);
+  resolve_per_thread(library, "cuMemcpyHtoD_v2", driver.blocking_upload);
+  resolve_per_thread(library, "cuMemcpyDtoH_v2", driver.blocking_download);
 
   const CUresult result = driver.cuInit(0);
   if (result == CUDA_ERROR_NO_DEVICE)

@@ -68,6 +68,9 @@ struct Driver {
   /// cuEventElapsedTime in its first version, since CUDA 13's header names one that old drivers
   /// lack.
   CUresult (*elapsed_time)(float* milliseconds, CUevent start, CUevent end) = nullptr;
+  /// On the thread's own default stream, which does not wait for other queues.
+  decltype(&::cuMemcpyHtoD) blocking_upload = nullptr;
+  decltype(&::cuMemcpyDtoH) blocking_download = nullptr;
 };
 
 /// Filled in by `open_driver`, and constant from then on.

@@ -317,6 +317,8 @@ constexpr FerryPlugin table{
     .unback = guarded<unback>,
     .move_backing = guarded<move_backing>,
     .make_current = guarded<make_device_current>,
+    .upload_and_wait = guarded<upload_and_wait>,
+    .download_and_wait = guarded<download_and_wait>,
 };
 
 }  // namespace

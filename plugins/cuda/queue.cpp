@@ -130,6 +130,26 @@ void download(FerryQueue* queue, void* to, FerryAddress from, std::size_t bytes)
   queue->submit_now(work);
 }
 
+// With pinned memory the driver's blocking copies are done on return. The user's own stream may
+// hold work that no wait has covered, so there the copy joins the stream.
+void upload_and_wait(FerryQueue* queue, FerryAddress to, const void* from, std::size_t bytes) {
+  if (queue->users_stream) {
+    upload(queue, to, from, bytes);
+    return wait_queue(queue);
+  }
+  const CurrentContext current(queue->context);
+  check(driver.blocking_upload(to, from, bytes), "cuMemcpyHtoD");
+}
+
+void download_and_wait(FerryQueue* queue, void* to, FerryAddress from, std::size_t bytes) {
+  if (queue->users_stream) {
+    download(queue, to, from, bytes);
+    return wait_queue(queue);
+  }
+  const CurrentContext current(queue->context);
+  check(driver.blocking_download(to, from, bytes), "cuMemcpyDtoH");
+}
+
 void copy(FerryQueue* queue, FerryAddress to, FerryAddress from, std::size_t bytes) {
   queue->submit([=](CUstream stream) { FERRY_CUDA(cuMemcpyDtoDAsync, to, from, bytes, stream); });
 }

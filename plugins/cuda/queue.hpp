@@ -13,6 +13,8 @@ FerryQueue* create_queue(CUcontext context, FerryQueueKind kind);
 void destroy_queue(FerryQueue* queue);
 void upload(FerryQueue* queue, FerryAddress to, const void* from, std::size_t bytes);
 void download(FerryQueue* queue, void* to, FerryAddress from, std::size_t bytes);
+void upload_and_wait(FerryQueue* queue, FerryAddress to, const void* from, std::size_t bytes);
+void download_and_wait(FerryQueue* queue, void* to, FerryAddress from, std::size_t bytes);
 void copy(FerryQueue* queue, FerryAddress to, FerryAddress from, std::size_t bytes);
 void launch(FerryQueue* queue, const FerryLaunch* request);
 void wait_queue(FerryQueue* queue);

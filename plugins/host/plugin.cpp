@@ -304,6 +304,8 @@ constexpr FerryPlugin table{
     .unback = guarded<unback>,
     .move_backing = guarded<move_backing>,
     .make_current = nullptr,
+    .upload_and_wait = nullptr,
+    .download_and_wait = nullptr,
 };
 
 }  // namespace

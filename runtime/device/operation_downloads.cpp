@@ -62,6 +62,8 @@ void Operation::fetch_directly(const Transfer& download) {
     if (piped) return state_.pipeline.download(queue_.handle, download);
     download_unlocked(to_pointer(host.begin), {download.device, host.size});
   });
+  // The pipeline leaves the queue empty, but an observer's stamp follows.
+  queue_has_work_ = !piped || backend_.observed();
 }
 
 void Operation::download_unlocked(void* to, DeviceRange from) const {

@@ -81,11 +81,10 @@ bool Operation::is_pinned(HostRange range) {
 }
 
 /// If another queue has it, the copy goes the plain way and does not wait for that queue. A task's
-/// queue may leave its work to a thread, and then has no cheap fences.
+/// queue must not wait at all, since its inputs travel while earlier tasks run.
 bool Operation::take_pipeline(std::size_t bytes) {
   Ticket& user = state_.pipeline_user;
-  if (!backend_.is_discrete() || backend_.table().wait_fence == nullptr ||
-      choice_.kind == QueueChoice::Kind::task ||
+  if (!backend_.is_discrete() || choice_.kind == QueueChoice::Kind::task ||
       (user.queue != now_.queue && !timeline().is_done(user))) {
     return false;
   }

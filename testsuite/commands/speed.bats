@@ -22,6 +22,11 @@ calls_at_most() {
   calls_at_most omp-workloads.clang-cuda12 launch:2 reduce:4 region_8k:4 scratch:0 halo:4 deep_copy:2
 }
 
+@test "a large region takes fewer driver calls than the 23 of libomptarget" {
+  use_standin
+  calls_at_most omp-workloads.clang-cuda12 region_8m:20
+}
+
 @test "a launch takes nothing from the heap" {
   local program
   for program in acc-launch-allocates-nothing.gcc omp-launch-allocates-nothing.{gcc,clang}; do

@@ -138,6 +138,21 @@ TEST_CASE_METHOD(Opened,
   ok(api.release_staging(device, staging, bytes));
 }
 
+TEST_CASE_METHOD(Opened, "copies that wait are done on return, and later work sees them") {
+  if (api.upload_and_wait == nullptr || api.download_and_wait == nullptr) return;
+  void* staging = nullptr;
+  ok(api.allocate_staging(device, bytes, &staging));
+  std::memcpy(staging, source.data(), bytes);
+  ok(api.upload_and_wait(first, one, staging, bytes));
+  std::memset(staging, 0, bytes);
+  ok(api.download(first, result.data(), one, bytes));
+  ok(api.wait_queue(first));
+  CHECK(result == source);
+  ok(api.download_and_wait(first, staging, one, bytes));
+  CHECK(std::memcmp(staging, source.data(), bytes) == 0);
+  ok(api.release_staging(device, staging, bytes));
+}
+
 TEST_CASE_METHOD(Opened, "a fence orders two queues, and can be recorded again at once") {
   FerryQueue* waiter = GENERATE(true, false) ? second : blocking;
   for (int round = 0; round < 20; ++round) ok(api.copy(first, one, other, bytes));

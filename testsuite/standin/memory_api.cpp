@@ -20,11 +20,19 @@ void check_host_memory(const void* memory, std::size_t bytes) {
           "the range runs past the end of its pinned allocation");
 }
 
+void check_is_pinned(const void* memory, std::size_t bytes) {
+  check_host_memory(memory, bytes);
+  require(machine().find(address_of(memory)) != machine().allocations.end(),
+          "the memory is pageable, so the copy may not be done on return");
+}
+
+void move_bytes(void* to, const void* from, std::size_t bytes) {
+  std::memmove(to, from, bytes);
+  machine().microseconds += 1 + (static_cast<double>(bytes) / 50e3);
+}
+
 CUresult enqueue_copy(void* to, const void* from, std::size_t bytes, CUstream stream) {
-  machine().enqueue(stream, {.work = [=] {
-                      std::memmove(to, from, bytes);
-                      machine().microseconds += 1 + (static_cast<double>(bytes) / 50e3);
-                    }});
+  machine().enqueue(stream, {.work = [=] { move_bytes(to, from, bytes); }});
   return CUDA_SUCCESS;
 }
 
@@ -108,6 +116,22 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, std::size_t bytes, 
   if (!call.has_context()) return CUDA_ERROR_INVALID_CONTEXT;
   return enqueue_copy(machine().device_memory(to, bytes), machine().device_memory(from, bytes),
                       bytes, stream);
+}
+
+// On the thread's own default stream, so ahead of all that other streams still hold.
+
+extern "C" CUresult cuMemcpyHtoD_v2_ptds(CUdeviceptr to, const void* from, std::size_t bytes) {
+  const Call call(__func__);
+  check_is_pinned(from, bytes);
+  move_bytes(machine().device_memory(to, bytes), from, bytes);
+  return CUDA_SUCCESS;
+}
+
+extern "C" CUresult cuMemcpyDtoH_v2_ptds(void* to, CUdeviceptr from, std::size_t bytes) {
+  const Call call(__func__);
+  check_is_pinned(to, bytes);
+  move_bytes(to, machine().device_memory(from, bytes), bytes);
+  return CUDA_SUCCESS;
 }
 
 // The rest is for the stock runtimes.

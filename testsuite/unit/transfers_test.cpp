@@ -148,7 +148,7 @@ TEST_CASE_METHOD(DiscreteFixture, "large copies arrive whole through the pipelin
     REQUIRE((data == expected));
   }
   CHECK(uploads == downloads);
-  CHECK(downloads > 2);
+  CHECK((downloads > 2) == (available_cores() > 1));
 
   uploads_fail = true;
   CHECK_THROWS_WITH(enter(data, Copy::to_device, queue),
