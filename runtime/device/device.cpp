@@ -55,6 +55,10 @@ void Device::update(const Construct& construct, QueueChoice queue) {
   perform(state_, queue, [&](Operation& operation) { operation.update(construct); });
 }
 
+bool Device::try_update(HostRange range, Copy way) {
+  return update_range_directly(state_, range, way);
+}
+
 void Device::run(Construct& construct, const Launch& launch, QueueChoice queue) {
   perform(state_, queue, [&](Operation& operation) { operation.run(construct, launch); });
 }

@@ -43,11 +43,14 @@ std::size_t copy(std::uint64_t to, std::uint64_t from, std::size_t bytes) {
   return bytes;
 }
 
+bool allows_direct_work(const DeviceState& state) {
+  return !state.backend.is_discrete() && !state.backend.observed() && state.pager == nullptr;
+}
+
 template <class Step>
 bool perform_directly(DeviceState& state, const Construct& construct, QueueChoice queue,
                       Step step) {
-  const Backend& backend = state.backend;
-  if (!queue.blocks() || backend.is_discrete() || backend.observed() || state.pager != nullptr ||
+  if (!queue.blocks() || !allows_direct_work(state) ||
       !is_small_and_plain(construct, state.has_adopted_variables.load())) {
     return false;
   }
@@ -82,6 +85,20 @@ bool exit_directly(DeviceState& state, const Construct& construct, QueueChoice q
   return perform_directly(state, construct, queue, [&](Plan& plan) {
     return state.planner.exit(construct, Scope::data, {}, plan);
   });
+}
+
+bool update_range_directly(DeviceState& state, HostRange range, Copy way) {
+  if (range.size > most_bytes || !allows_direct_work(state)) return false;
+  const Lock lock(state.mutex);
+  if (!state.timeline.is_idle()) return false;
+  const auto device = state.planner.plain_update(range, way);
+  if (!device) return false;
+  if (way == Copy::to_device) {
+    state.totals.bytes_to_device += copy(bits(*device), range.begin, range.size);
+  } else {
+    state.totals.bytes_to_host += copy(range.begin, bits(*device), range.size);
+  }
+  return true;
 }
 
 bool update_directly(DeviceState& state, const Construct& construct, QueueChoice queue) {

@@ -11,5 +11,6 @@ namespace ferry {
 bool enter_directly(DeviceState& state, Construct& construct, QueueChoice queue);
 bool exit_directly(DeviceState& state, const Construct& construct, QueueChoice queue);
 bool update_directly(DeviceState& state, const Construct& construct, QueueChoice queue);
+bool update_range_directly(DeviceState& state, HostRange range, Copy way);
 
 }  // namespace ferry

@@ -155,6 +155,26 @@ TEST_CASE_METHOD(DiscreteFixture, "large copies arrive whole through the pipelin
                     Catch::Contains("could not copy to the device"));
 }
 
+TEST_CASE_METHOD(test::Fixture, "the short cut for updates takes only whole, plain ranges") {
+  std::vector<int> data(8, 1);
+  const auto part = [&](std::size_t start, std::size_t count) {
+    return HostRange::of(&data[start], count * sizeof(int));
+  };
+  CHECK_FALSE(device.try_update(part(0, 2), Copy::to_device));
+  const int* on_device = enter(data, Copy::to_device);
+  std::ranges::fill(data, 2);
+  REQUIRE(device.try_update(part(2, 2), Copy::to_device));
+  CHECK(std::vector(on_device, on_device + 5) == std::vector{1, 1, 2, 2, 1});
+  REQUIRE(device.try_update(part(3, 2), Copy::to_host));
+  CHECK(data == std::vector{2, 2, 2, 2, 1, 2, 2, 2});
+  CHECK_FALSE(device.try_update(part(7, 2), Copy::to_device));
+
+  Construct attaching;
+  attaching.add(Link{.slot = part(0, 2), .value = part(4, 1).begin, .pointee = part(4, 1)});
+  device.enter(attaching, {});
+  CHECK_FALSE(device.try_update(part(0, 8), Copy::to_host));
+}
+
 TEST_CASE("a write buffer holds the last byte written to each address", "[property]") {
   Random random(GENERATE(range(1, 21)));
   WriteBuffer buffer;

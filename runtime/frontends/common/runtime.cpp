@@ -139,9 +139,12 @@ Platform& platform() {
   return *instance;
 }
 
-Device& device(int number) {
+Device& device(int number, Touches touches) {
   static const bool runs_host_code = platform().info(0).runs_host_code != 0;
-  if (runs_host_code && !platform().is_forked()) gcc::register_host_programs(registry());
+  // The variables of a library that has been closed lay where the heap may now be.
+  const bool needs_programs = touches == Touches::anything || gcc::has_had_host_programs();
+  if (runs_host_code && needs_programs && !platform().is_forked())
+    gcc::register_host_programs(registry());
   Device& result = platform().device(number);
   [[maybe_unused]] static const bool prepared = prepare_for_the_end();
   return result;

@@ -9,8 +9,11 @@ namespace ferry {
 
 ProgramRegistry& registry();
 Platform& platform();
+/// What a call may touch. One that keeps to the heap and the stacks need not ask the loader for
+/// libraries that have been opened since the last.
+enum class Touches : std::uint8_t { anything, dynamic_storage };
 /// Opens the device if need be. Throws if there is no such device.
-Device& device(int number);
+Device& device(int number, Touches touches = Touches::anything);
 inline bool follows_libgomp() { return platform().settings().rules == Rules::libgomp; }
 
 /// Whether this thread runs a kernel on a device that runs host code.

@@ -75,8 +75,11 @@ const char* ferry_tasks_error() {
 
 FerryGraph* ferry_graph_open(const FerryGraphOptions* options) {
   Scheduler* scheduler = nullptr;
-  status_of(__func__,
-            [&] { scheduler = new Scheduler(platform(), *options, {device, select_device}); });
+  status_of(__func__, [&] {
+    scheduler =
+        new Scheduler(platform(), *options,
+                      {[](int number) -> Device& { return device(number); }, select_device});
+  });
   return reinterpret_cast<FerryGraph*>(scheduler);
 }
 

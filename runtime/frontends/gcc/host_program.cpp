@@ -82,6 +82,8 @@ class HostProgram final : public Program {
   std::span<const VariableEntry> variables_;
 };
 
+std::atomic<bool> has_registered{false};
+
 struct Scan {
   std::mutex mutex;
   std::atomic<std::uint64_t> changes{0};
@@ -106,12 +108,16 @@ struct Scan {
     if (among(scan.known, object)) continue;
     const LoadedObject& known = scan.known.emplace_back(object);
     auto program = std::make_shared<HostProgram>(object);
-    if (program->has_globals() || program->has_gpu_code()) registry.add(&known, std::move(program));
+    if (!program->has_globals() && !program->has_gpu_code()) continue;
+    has_registered.store(true);
+    registry.add(&known, std::move(program));
   }
   scan.changes.store(changes);
 }
 
 }  // namespace
+
+bool has_had_host_programs() { return has_registered.load(); }
 
 void register_host_programs(ProgramRegistry& registry) {
   static Scan& scan = *new Scan;

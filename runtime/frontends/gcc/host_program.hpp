@@ -10,5 +10,6 @@ namespace ferry::gcc {
 /// or that is going to register GPU code. It costs next to nothing unless one has been opened or
 /// closed since the last call.
 void register_host_programs(ProgramRegistry& registry);
+bool has_had_host_programs();
 
 }  // namespace ferry::gcc

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "runtime/base/error.hpp"
+#include "runtime/base/loaded_object.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/llvm/decoder.hpp"
 #include "runtime/frontends/llvm/helper_task.hpp"
@@ -24,10 +25,21 @@ constexpr int launched = 0;
 /// Clang then calls the region's host version.
 constexpr int run_on_host = -1;
 
-Device* device_for(std::int64_t number) {
+/// With more entries, it is cheaper to assume the worst than to look.
+Touches touched_by(const MapArrays& maps) {
+  if (maps.count > 2 || maps.mappers != nullptr) return Touches::anything;
+  for (std::uint32_t index = 0; index < maps.count; ++index) {
+    const HostAddress begin = host_address(maps.begins[index]);
+    const HostAddress base = host_address(maps.bases[index]);
+    if (may_be_static(begin) || (base != begin && may_be_static(base))) return Touches::anything;
+  }
+  return Touches::dynamic_storage;
+}
+
+Device* device_for(std::int64_t number, Touches touches = Touches::anything) {
   constexpr std::int64_t use_default_device = -1;
-  if (number == use_default_device) return omp::device_for_construct({});
-  return omp::device_for_construct(static_cast<int>(number));
+  if (number == use_default_device) return omp::device_for_construct({}, touches);
+  return omp::device_for_construct(static_cast<int>(number), touches);
 }
 
 Site site_of(const Location* location, const void* caller) {
@@ -84,12 +96,24 @@ ompt::Region region_of(Directive directive) {
   return directive == Directive::begin ? ompt::Region::enter_data : ompt::Region::exit_data;
 }
 
+/// The commonest update, as of a halo, has one entry with no modifier.
+bool try_plain_update(Device& device, const MapArrays& maps) {
+  if (maps.count != 1 || (maps.types[0] != map_bit::to && maps.types[0] != map_bit::from))
+    return false;
+  return device.try_update(HostRange::of(maps.begins[0], maps.sizes[0]),
+                           maps.types[0] == map_bit::to ? Copy::to_device : Copy::to_host);
+}
+
 void move_data(const char* description, const Location* location, Directive directive,
                std::int64_t number, const MapArrays& maps, const void* caller) {
   fatal_on_error({description, site_of(location, caller)}, [&] {
-    Device* device = device_for(number);
+    const Touches touches = touched_by(maps);
+    Device* device = device_for(number, touches);
     if (device == nullptr) return;
     const ompt::Call call(region_of(directive), *device, caller);
+    if (directive == Directive::update && touches == Touches::dynamic_storage &&
+        try_plain_update(*device, maps))
+      return;
     LocalConstruct construct(maps.count);
     Decoder decoder(directive, memory_model(), *construct);
     decoder.decode(maps);

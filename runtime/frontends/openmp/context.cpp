@@ -39,14 +39,14 @@ bool shares_memory() { return shared_memory_required.load(); }
 void require_shared_memory() { shared_memory_required.store(true); }
 int resolved(int number) { return number == default_device_alias ? default_device() : number; }
 
-Device* device_for_construct(std::optional<int> number) {
+Device* device_for_construct(std::optional<int> number, Touches touches) {
   if (device_count() == 0) return nullptr;
   const int stored = host_default_device();
   // A construct inside a region stays where it is.
   if (stored >= region_mark) return nullptr;
   const int chosen = resolved(number.value_or(visible_default(stored)));
   if (!is_device(chosen) && (follows_libgomp() || is_initial(chosen))) return nullptr;
-  return &device(chosen);
+  return &device(chosen, touches);
 }
 
 std::optional<int> enclosing_device() {

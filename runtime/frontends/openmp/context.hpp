@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "runtime/device/device.hpp"
+#include "runtime/frontends/common/runtime.hpp"
 
 namespace ferry::omp {
 
@@ -29,7 +30,7 @@ Device& device_at(int number);
 
 /// Where a construct runs; nothing stands for the default device, and null for the initial one.
 /// Throws if there is no such device, since falling back to the host would hide the mistake.
-Device* device_for_construct(std::optional<int> number);
+Device* device_for_construct(std::optional<int> number, Touches touches = Touches::anything);
 
 /// The device whose region the calling thread runs, if that is a device that runs host code.
 std::optional<int> enclosing_device();
