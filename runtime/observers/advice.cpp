@@ -10,29 +10,31 @@ namespace {
 
 struct Wording {
   const char* kind;
+  /// What is counted.
+  const char* one;
+  const char* several;
   /// With the data, the count and the bytes.
   const char* pattern;
 };
 
 /// In the order of Waste.
 constexpr std::array<Wording, 6> wordings{{
-    {"unchanged_upload",
-     "{}: sent to the device unchanged {} times ({}); if no kernel changes the device's copy, send "
+    {"unchanged_upload", "time", "times",
+     "{}: sent to the device unchanged {} ({}); if no kernel changes the device's copy, send "
      "it once and keep it there with `enter data` or a data region"},
-    {"unchanged_download",
-     "{}: fetched unchanged {} times ({}); copy it back only after a kernel has changed it"},
-    {"round_trip",
-     "{}: fetched and sent back unchanged, in {} copies ({}); keep it on the device with a "
+    {"unchanged_download", "time", "times",
+     "{}: fetched unchanged {} ({}); copy it back only after a kernel has changed it"},
+    {"round_trip", "copy", "copies",
+     "{}: fetched and sent back unchanged, in {} ({}); keep it on the device with a "
      "data region, and `update` what the host reads"},
-    {"mapped_in_a_loop",
-     "{}: mapped afresh in a loop, in {} copies ({}); map it once around the loop, and `update` "
+    {"mapped_in_a_loop", "copy", "copies",
+     "{}: mapped afresh in a loop, in {} ({}); map it once around the loop, and `update` "
      "only what the other side needs"},
-    {"unused_upload",
-     "{}: sent to the device {} times ({}) and no kernel ran before it was replaced or dropped; "
-     "use "
+    {"unused_upload", "time", "times",
+     "{}: sent to the device {} ({}) and no kernel ran before it was replaced or dropped; use "
      "`create` or `alloc`, or leave the copy out"},
-    {"left_mapped",
-     "{}: still mapped at exit, in {} mappings ({}); add `exit data` if its memory is needed "
+    {"left_mapped", "mapping", "mappings",
+     "{}: still mapped at exit, in {} ({}); add `exit data` if its memory is needed "
      "earlier"},
 }};
 
@@ -84,7 +86,8 @@ std::vector<Advice> Advisor::advice_for(const ProfileReport& report) const {
     std::string data;
     for (const std::string& name : names) data += (data.empty() ? "" : ", ") + in_quotes(name);
     if (has_unnamed) data += data.empty() ? "data" : " and other data";
-    const auto [kind, pattern] = wordings.at(static_cast<std::size_t>(waste));
+    const auto [kind, one, several, pattern] = wordings.at(static_cast<std::size_t>(waste));
+    const std::string count = text("{} {}", tally.count, tally.count == 1 ? one : several);
     const std::uint64_t bytes = tally.bytes_to_device + tally.other_bytes;
     result.push_back({kind,
                       row.location,
@@ -93,7 +96,7 @@ std::vector<Advice> Advisor::advice_for(const ProfileReport& report) const {
                       bytes,
                       seconds,
                       seconds / run_seconds,
-                      text(fmt::runtime(pattern), data, tally.count, size_text(bytes))});
+                      text(fmt::runtime(pattern), data, count, size_text(bytes))});
   }
   std::ranges::stable_sort(result, std::greater(),
                            [](const Advice& one) { return std::pair(one.seconds, one.bytes); });

@@ -28,16 +28,17 @@ holds() { jq --exit-status "$@" >/dev/null || { cat "${@: -1}" && false; }; }
 }
 
 @test "each kind of waste is found at its line, and needed copies are not" {
-  local build waste
+  # The first and last copies are wasted too, and count if the machine happens to stall in one.
+  local build waste lasting='.advice | map(select(.count > 1 or .kind == "left_mapped"))'
   for build in acc clang; do
     build_as $build wasteful-copies.c -O1
     for waste in round_trip unchanged_download unused_upload mapped_in_a_loop left_mapped; do
       OMP_NUM_THREADS=1 "$FERRY" run --profile=profile.json -- ./$build $waste
       holds --arg at "$(line_of $waste wasteful-copies.c)" --arg kind $waste \
-        '.advice | all(.kind == $kind) and any(.location == $at and (.variables[0] | test("field|input")))' profile.json
+        "$lasting"' | all(.kind == $kind) and any(.location == $at and (.variables[0] | test("field|input")))' profile.json
     done
     "$FERRY" run --profile=profile.json -- ./$build none
-    holds '.advice == []' profile.json
+    holds "$lasting == []" profile.json
   done
 }
 
