@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
     fputs("usage: sweep ARRAYS MIB_EACH\n", stderr);
     return 2;
   }
-  double** arrays = malloc(count * sizeof *arrays);
+  double** arrays = (double**)malloc(count * sizeof *arrays);
   for (int index = 0; index < count; index++) {
     double* a = arrays[index] = calloc(n, sizeof *a);
     ENTER(a [0:n])

@@ -28,17 +28,16 @@ holds() { jq --exit-status "$@" >/dev/null || { cat "${@: -1}" && false; }; }
 }
 
 @test "each kind of waste is found at its line, and needed copies are not" {
-  # The first and last copies are wasted too, and count if the machine happens to stall in one.
-  local build waste lasting='.advice | map(select(.count > 1 or .kind == "left_mapped"))'
+  local build waste
   for build in acc clang; do
     build_as $build wasteful-copies.c -O1
     for waste in round_trip unchanged_download unused_upload mapped_in_a_loop left_mapped; do
-      OMP_NUM_THREADS=1 "$FERRY" run --profile=profile.json -- ./$build $waste
+      OMP_NUM_THREADS=1 "$FERRY" run --profile=profile.json -- ./$build $waste steps-only
       holds --arg at "$(line_of $waste wasteful-copies.c)" --arg kind $waste \
-        "$lasting"' | all(.kind == $kind) and any(.location == $at and (.variables[0] | test("field|input")))' profile.json
+        '.advice | all(.kind == $kind) and any(.location == $at and (.variables[0] | test("field|input")))' profile.json
     done
-    "$FERRY" run --profile=profile.json -- ./$build none
-    holds "$lasting == []" profile.json
+    "$FERRY" run --profile=profile.json -- ./$build none steps-only
+    holds '.advice == []' profile.json
   done
 }
 

@@ -81,7 +81,7 @@ static void workspaces(void) {
   larger[BYTES - 1] = 7;
   sweep(0);
   CHECK(larger[BYTES - 1] == 7 && !ferry_workspace(8 * BYTES, 3, 0) && !ferry_workspace(0, 1, 0));
-  CHECK(!ferry_advise(&first, sizeof first, FERRY_ADVISE_PREFETCH, 0));
+  CHECK(!ferry_advise((void*)&first, sizeof first, FERRY_ADVISE_PREFETCH, 0));
 }
 
 static void too_much_at_once(void) {

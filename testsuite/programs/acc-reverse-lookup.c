@@ -62,7 +62,7 @@ int main(int argc, char** argv) {
   require_separate_memory();
   type = acc_get_device_type();
   host = calloc(4L * n, sizeof *host);
-  device = calloc(n, sizeof *device);
+  device = (void**)calloc(n, sizeof *device);
   CHECK(host && device);
   CHECK(!pthread_attr_init(&attr) && !pthread_attr_setstacksize(&attr, 1 << 20));
   CHECK(!pthread_create(&thread, &attr, body, NULL) && !pthread_join(thread, NULL));

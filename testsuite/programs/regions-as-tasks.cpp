@@ -5,6 +5,7 @@
 
 namespace tasks = ferry::tasks;
 
+// NOLINTNEXTLINE(bugprone-exception-escape): one that escapes fails the test, as it should.
 int main() {
   constexpr int n = 1000;
   std::vector<std::vector<int>> rows(6, std::vector(n, 1));

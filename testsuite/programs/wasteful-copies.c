@@ -41,7 +41,15 @@ static void step(const char* waste) {
 }
 
 int main(int argc, char** argv) {
-  CHECK(argc == 2);
+  CHECK(argc >= 2);
+  /* A second argument leaves the first and last copy out. They are wasted too, and one that the
+     machine stalls in would earn advice of its own. */
+  if (argc > 2 && strcmp(argv[1], "left_mapped") != 0) {
+    CREATE(field)
+    for (int i = 0; i < STEPS; i++) step(argv[1]);
+    DELETE(field)
+    return 0;
+  }
   /* left_mapped */
   ENTER(field)
   for (int i = 0; i < STEPS; i++) step(argv[1]);
