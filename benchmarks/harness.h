@@ -89,7 +89,7 @@ static int run_workloads(int argc, char** argv) {
     double runs[MOST_RUNS];
     for (int i = 0; i < count; i++) ok &= (runs[i] = workloads[w].run()) != WRONG;
     qsort(runs, count, sizeof *runs, by_value);
-    printf("%-14s %12.3f %s\n", workloads[w].name, 1e6 * runs[count / 2], ok ? "ok" : "WRONG");
+    printf("%-14s %12.4f %s\n", workloads[w].name, 1e6 * runs[count / 2], ok ? "ok" : "WRONG");
     fflush(stdout);
     failed |= !ok;
     ran++;

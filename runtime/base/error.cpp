@@ -21,9 +21,9 @@ void print_error(const EntryPoint& call, const std::string& message,
   const InEntryPoint scope(call);
   // Finding the place takes locks that a thread of the parent's may have held.
   const Site site =
-      call.site == Site::unknown || fork_depth.load() > 0 ? Site::unknown : current_site();
+      call.site() == Site::unknown || fork_depth.load() > 0 ? Site::unknown : current_site();
   std::vector lines{text("error: {}{}{}: {}", rank_prefix(),
-                         site == Site::unknown ? "" : locate(site).full() + ": ", call.name,
+                         site == Site::unknown ? "" : locate(site).full() + ": ", call.name(),
                          message)};
   for (const std::string& detail : details) lines.push_back("  " + detail);
   static_cast<void>(std::fflush(stdout));
@@ -36,7 +36,7 @@ void die(const EntryPoint& call, const std::exception_ptr& failure) noexcept {
   } catch (const Error& error) {
     die(call, error.what(), error.details());
   } catch (const std::bad_alloc&) {
-    die({call.name, Site::unknown}, "out of host memory");
+    die({call.name(), Site::unknown}, "out of host memory");
   } catch (const std::exception& error) {
     die(call, error.what());
   }

@@ -1,7 +1,5 @@
 #include "runtime/base/site.hpp"
 
-#include "runtime/base/stack_frames.hpp"
-
 namespace ferry {
 namespace {
 
@@ -12,10 +10,10 @@ namespace {
 
 }  // namespace
 
-Site InEntryPoint::current_site() {
-  if (innermost == nullptr) return Site::unknown;
-  for (const InEntryPoint* scope = innermost; scope != nullptr; scope = scope->outer_) {
-    if (!is_ferrys_code(static_cast<HostAddress>(scope->entry_.site))) return scope->entry_.site;
+Site InEntryPoint::outer_site() {
+  for (const InEntryPoint* scope = innermost->outer_; scope != nullptr; scope = scope->outer_) {
+    const Site site = scope->entry_.site();
+    if (!is_ferrys_code(static_cast<HostAddress>(site))) return site;
   }
   return site_from_stack();
 }

@@ -2,11 +2,13 @@
 // means in the source is found out only when somebody asks.
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <string_view>
 #include <utility>
 
 #include "mapping/address.hpp"
+#include "runtime/base/stack_frames.hpp"
 
 namespace ferry {
 
@@ -25,22 +27,38 @@ inline Site site_of_lasting_text(std::string_view text) {
 
 inline Site site_of_return(const void* address) { return Site{host_address(address)}; }
 
-/// Without -g the text says nothing, and the return address at least has a symbol.
-inline Site site_of_text(const char* text, const void* return_address) {
-  // Even the shortest text has that many bytes.
-  const bool says_nothing = text == nullptr || std::memcmp(text, ";unknown;", 9) == 0;
-  return says_nothing ? site_of_return(return_address) : Site{host_address(text) | site_is_text};
-}
+/// Clang's ident_t.
+struct ClangLocation {
+  std::array<std::int32_t, 4> unused;
+  const char* text;
+};
 
 /// A directive or routine, and where it was called.
-struct EntryPoint {
+class EntryPoint {
+ public:
   /// Convert the name in the exported function itself: the default argument is taken there.
   // NOLINTNEXTLINE(google-explicit-constructor)
-  EntryPoint(const char* what, Site where = site_of_return(__builtin_return_address(0)))
-      : name(what), site(where) {}
+  EntryPoint(const char* name, Site site = site_of_return(__builtin_return_address(0)))
+      : name_(name), site_(site) {}
+  /// `location` may be null. Most calls never need it, so it is not read here.
+  EntryPoint(const char* name, const ClangLocation* location, const void* return_address)
+      : name_(name),
+        site_(site_of_return(return_address)),
+        location_(has_observers ? location : nullptr) {}
 
-  const char* name;
-  Site site;
+  [[nodiscard]] const char* name() const { return name_; }
+  /// Without -g Clang's text says nothing, and the return address at least has a symbol.
+  [[nodiscard]] Site site() const {
+    const char* text = location_ == nullptr ? nullptr : location_->text;
+    // Even the shortest text has that many bytes.
+    const bool says_nothing = text == nullptr || std::memcmp(text, ";unknown;", 9) == 0;
+    return says_nothing ? site_ : Site{host_address(text) | site_is_text};
+  }
+
+ private:
+  const char* name_;
+  Site site_;
+  const ClangLocation* location_ = nullptr;
 };
 
 /// Makes an entry point the thread's current one for a scope.
@@ -55,11 +73,17 @@ class InEntryPoint {
     if (has_observers) innermost = outer_;
   }
 
-  static const char* current_name() { return innermost == nullptr ? "" : innermost->entry_.name; }
+  static const char* current_name() { return innermost == nullptr ? "" : innermost->entry_.name(); }
   /// The program's, also where one of Ferry's entry points has called another.
-  static Site current_site();
+  static Site current_site() {
+    if (innermost == nullptr) return Site::unknown;
+    const Site site = innermost->entry_.site();
+    return is_ferrys_code(static_cast<HostAddress>(site)) ? outer_site() : site;
+  }
 
  private:
+  [[gnu::noinline]] static Site outer_site();
+
   static inline constinit thread_local const InEntryPoint* innermost = nullptr;
   const EntryPoint& entry_;
   const InEntryPoint* outer_ = nullptr;

@@ -90,9 +90,10 @@ class Backend {
   /// For code that is not Ferry's, which must not find itself inside a run of plugin calls.
   void outside_batch(const std::function<void()>& code) const;
 
-  [[nodiscard]] bool observed() const {
-    return (has_observers && detail_ != Observer::Detail::totals) || call_observer != nullptr;
+  [[nodiscard]] bool reports_operations() const {
+    return has_observers && detail_ != Observer::Detail::totals;
   }
+  [[nodiscard]] bool observed() const { return reports_operations() || call_observer != nullptr; }
   [[nodiscard]] bool is_timed() const {
     return has_observers && detail_ == Observer::Detail::timing;
   }
@@ -102,9 +103,10 @@ class Backend {
   void emit(const Event& event) const {
     if (observed()) dispatch(event);
   }
-  /// For the kinds that come only with calls.
-  void emit_detail(const Event& event) const {
-    if (reports_calls()) dispatch(event);
+  /// For the kinds that come only with calls. `make` is called only if somebody listens.
+  template <class Make>
+  void emit_detail(Make make) const {
+    if (reports_calls()) dispatch(make());
   }
   /// For an event that is not the doing of this thread's call.
   void tell_observer(const Event& event) const {

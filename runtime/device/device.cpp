@@ -64,7 +64,7 @@ void Device::run(Construct& construct, const Launch& launch, QueueChoice queue) 
 }
 
 void Device::expose(HostRange range, Exposure exposure) {
-  backend_.emit({.kind = Event::Kind::exposed});
+  if (backend_.observed()) backend_.emit({.kind = Event::Kind::exposed});
   if (state_.pager != nullptr) {
     set_standing(range, exposure == Exposure::asked_for ? Standing::pinned : Standing::evicted_last,
                  Reach::attached_too);

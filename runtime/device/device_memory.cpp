@@ -94,7 +94,9 @@ std::optional<DeviceAddress> Device::allocate(std::size_t bytes) {
   user_allocations_.emplace(block->address, UserAllocation{block, bytes});
   const DeviceAddress address = block->address;
   lock.unlock();
-  backend_.emit_detail({.kind = Event::Kind::user_allocated, .bytes = bytes, .device = address});
+  backend_.emit_detail([&] {
+    return Event{.kind = Event::Kind::user_allocated, .bytes = bytes, .device = address};
+  });
   return address;
 }
 
@@ -116,7 +118,8 @@ std::size_t Device::free(DeviceAddress address) {
   const std::size_t bytes = user_allocations_.extract(found).mapped().bytes;
   state_.give_back_surplus(lock);
   lock.unlock();
-  backend_.emit_detail({.kind = Event::Kind::user_freed, .bytes = bytes, .device = address});
+  backend_.emit_detail(
+      [&] { return Event{.kind = Event::Kind::user_freed, .bytes = bytes, .device = address}; });
   return bytes;
 }
 
@@ -182,10 +185,12 @@ Device::Objection Device::associate(HostRange range, DeviceAddress address, Alia
   mapping.site = current_site();
   state_.table.place(mapping, address);
   lock.unlock();
-  backend_.emit_detail({.kind = Event::Kind::associated,
-                        .bytes = range.size,
-                        .host = range.begin,
-                        .device = address});
+  backend_.emit_detail([&] {
+    return Event{.kind = Event::Kind::associated,
+                 .bytes = range.size,
+                 .host = range.begin,
+                 .device = address};
+  });
   return {};
 }
 
@@ -207,7 +212,7 @@ Device::Objection Device::disassociate(HostAddress begin) {
                     .device = mapping->device};
   state_.table.erase(*mapping);
   lock.unlock();
-  backend_.emit_detail(event);
+  backend_.emit_detail([&] { return event; });
   return {};
 }
 

@@ -30,7 +30,7 @@ void Device::wait(std::optional<int> number) {
   const Backend::Batch batch(backend_);
   catch_up_with_users_streams(number);
   const Stopwatch::Call call(state_.stopwatch);
-  backend_.emit_detail({.kind = Event::Kind::waited, .awaited = number});
+  backend_.emit_detail([&] { return Event{.kind = Event::Kind::waited, .awaited = number}; });
   Lock lock(state_.mutex);
   state_.timeline.account_for_foreign_work();
   for (const Ticket tail : tails_of(state_.timeline, number)) state_.timeline.wait(lock, tail);
@@ -45,13 +45,15 @@ bool Device::is_idle(std::optional<int> number) {
   const bool idle = number ? state_.timeline.poll(lock, state_.timeline.tail(*number))
                            : state_.timeline.poll(lock, Timeline::Among::numbered);
   lock.unlock();
-  if (idle) backend_.emit_detail({.kind = Event::Kind::waited, .awaited = number});
+  if (idle)
+    backend_.emit_detail([&] { return Event{.kind = Event::Kind::waited, .awaited = number}; });
   return idle;
 }
 
 void Device::order(QueueChoice queue, std::optional<int> awaited) {
-  backend_.emit_detail(
-      {.kind = Event::Kind::waited, .number = queue.own_number(), .awaited = awaited});
+  backend_.emit_detail([&] {
+    return Event{.kind = Event::Kind::waited, .number = queue.own_number(), .awaited = awaited};
+  });
   catch_up_with_users_streams(awaited);
   if (awaited && !has_queue(*awaited)) return;
   perform(state_, queue,

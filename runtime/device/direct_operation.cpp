@@ -44,20 +44,18 @@ std::size_t copy(std::uint64_t to, std::uint64_t from, std::size_t bytes) {
 }
 
 bool allows_direct_work(const DeviceState& state) {
-  return !state.backend.is_discrete() && !state.backend.observed() && state.pager == nullptr;
+  return state.suits_direct_work && call_observer == nullptr;
+}
+
+bool can_be_direct(const DeviceState& state, const Construct& construct, QueueChoice queue) {
+  return queue.blocks() && allows_direct_work(state) &&
+         is_small_and_plain(construct, state.has_adopted_variables.load());
 }
 
 template <class Step>
-bool perform_directly(DeviceState& state, const Construct& construct, QueueChoice queue,
-                      Step step) {
-  if (!queue.blocks() || !allows_direct_work(state) ||
-      !is_small_and_plain(construct, state.has_adopted_variables.load())) {
-    return false;
-  }
-  const Site site = current_site();
+bool perform_directly(DeviceState& state, Step step) {
   Lock lock(state.mutex);
   Plan& plan = state.direct_plan;
-  plan.site = site;
   if (!state.timeline.is_idle() || step(plan)) return false;
 
   for (const Transfer& upload : plan.uploads)
@@ -75,16 +73,20 @@ bool perform_directly(DeviceState& state, const Construct& construct, QueueChoic
 }  // namespace
 
 bool enter_directly(DeviceState& state, Construct& construct, QueueChoice queue) {
+  if (!can_be_direct(state, construct, queue)) return false;
   ZoneSource source(state.memory.arena().zone());
-  return perform_directly(state, construct, queue, [&](Plan& plan) {
+  // Only new mappings need it: what the planner refuses here is tried again the long way.
+  const Site site = current_site();
+  return perform_directly(state, [&](Plan& plan) {
+    plan.site = site;
     return state.planner.enter(construct, Scope::data, source, {}, plan);
   });
 }
 
 bool exit_directly(DeviceState& state, const Construct& construct, QueueChoice queue) {
-  return perform_directly(state, construct, queue, [&](Plan& plan) {
-    return state.planner.exit(construct, Scope::data, {}, plan);
-  });
+  if (!can_be_direct(state, construct, queue)) return false;
+  return perform_directly(
+      state, [&](Plan& plan) { return state.planner.exit(construct, Scope::data, {}, plan); });
 }
 
 bool update_range_directly(DeviceState& state, HostRange range, Copy way) {
@@ -102,7 +104,8 @@ bool update_range_directly(DeviceState& state, HostRange range, Copy way) {
 }
 
 bool update_directly(DeviceState& state, const Construct& construct, QueueChoice queue) {
-  return perform_directly(state, construct, queue,
+  if (!can_be_direct(state, construct, queue)) return false;
+  return perform_directly(state,
                           [&](Plan& plan) { return state.planner.update(construct, {}, plan); });
 }
 

@@ -17,7 +17,7 @@ LoadedProgram::~LoadedProgram() {
   }
   const Backend& backend = device_.backend();
   for (const HostAddress begin : present_)
-    backend.emit_detail({.kind = Event::Kind::undeclared, .host = begin});
+    backend.emit_detail([&] { return Event{.kind = Event::Kind::undeclared, .host = begin}; });
   for (const HostAddress begin : adopted_) {
     backend.table().drop_variable(backend.handle(), to_pointer(begin));
   }
@@ -72,11 +72,13 @@ void LoadedProgram::make_present(HostRange variable, DeviceAddress address, cons
   state.table.place(state.table.insert(variable, Owner::image), address);
   present_.push_back(variable.begin);
   lock.unlock();
-  device_.backend().emit_detail({.kind = Event::Kind::declared,
-                                 .bytes = variable.size,
-                                 .host = variable.begin,
-                                 .device = address,
-                                 .contents = contents != nullptr ? contents : to_pointer(address)});
+  device_.backend().emit_detail([&] {
+    return Event{.kind = Event::Kind::declared,
+                 .bytes = variable.size,
+                 .host = variable.begin,
+                 .device = address,
+                 .contents = contents != nullptr ? contents : to_pointer(address)};
+  });
 }
 
 void LoadedProgram::add_linked_global(const LinkedGlobal& global) {

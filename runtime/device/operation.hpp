@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string_view>
 
 #include "mapping/construct.hpp"
@@ -79,12 +80,12 @@ class Operation {
   /// Runs `submit`, and has the observers told how long the work that it adds takes.
   template <class Submit>
   void timed(Event::Kind work, Submit submit) {
-    if (!backend_.is_timed() || !backend_.has_stamps()) return submit();
-    Stopwatch::Lap lap = start_lap(work);
+    // A pointer, since GCC would fill an empty optional with zeros.
+    const auto lap = backend_.is_timed() && backend_.has_stamps() ? start_lap(work) : nullptr;
     submit();
-    stop_lap(lap);
+    if (lap != nullptr) stop_lap(*lap);
   }
-  Stopwatch::Lap start_lap(Event::Kind work);
+  std::unique_ptr<Stopwatch::Lap> start_lap(Event::Kind work);
   void stop_lap(Stopwatch::Lap& lap);
   static Event event_for(Event::Kind kind, const Transfer& transfer) {
     return {.kind = kind,

@@ -8,10 +8,10 @@ void Operation::announce_now(const Event& event) {
   backend_.emit(event);
 }
 
-Stopwatch::Lap Operation::start_lap(Event::Kind work) {
+std::unique_ptr<Stopwatch::Lap> Operation::start_lap(Event::Kind work) {
   const Unlocked unlocked(lock_);
-  Stopwatch::Lap lap = state_.stopwatch.start(queue_);
-  lap.event.work = work;
+  auto lap = std::make_unique<Stopwatch::Lap>(state_.stopwatch.start(queue_));
+  lap->event.work = work;
   return lap;
 }
 

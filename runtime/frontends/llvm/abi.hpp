@@ -70,12 +70,6 @@ inline constexpr std::uint64_t non_contiguous = std::uint64_t{1} << 44U;
 inline constexpr unsigned parent_shift = 48;
 }  // namespace map_bit
 
-/// ident_t.
-struct Location {
-  std::array<std::int32_t, 4> unused;
-  const char* text;
-};
-
 /// A user-defined mapper. It calls __tgt_push_mapper_component with `handle`.
 using Mapper = void (*)(void* handle, void* base, void* begin, std::uint64_t size,
                         std::uint64_t type, void* name);

@@ -42,10 +42,6 @@ Device* device_for(std::int64_t number, Touches touches = Touches::anything) {
   return omp::device_for_construct(static_cast<int>(number), touches);
 }
 
-Site site_of(const Location* location, const void* caller) {
-  return site_of_text(location == nullptr || !has_observers ? nullptr : location->text, caller);
-}
-
 Memory memory_model() { return omp::shares_memory() ? Memory::shared : Memory::separate; }
 
 /// Every kernel's first parameter. A teams reduction needs {0, 0, buffer}, for this launch alone.
@@ -104,9 +100,11 @@ bool try_plain_update(Device& device, const MapArrays& maps) {
                            maps.types[0] == map_bit::to ? Copy::to_device : Copy::to_host);
 }
 
-void move_data(const char* description, const Location* location, Directive directive,
-               std::int64_t number, const MapArrays& maps, const void* caller) {
-  fatal_on_error({description, site_of(location, caller)}, [&] {
+/// Out of line, so that its guard and its body share one frame.
+[[gnu::noinline]] void move_data(const char* description, const ClangLocation* location,
+                                 Directive directive, std::int64_t number, const MapArrays& maps,
+                                 const void* caller) {
+  fatal_on_error({description, location, caller}, [&] {
     const Touches touches = touched_by(maps);
     Device* device = device_for(number, touches);
     if (device == nullptr) return;
@@ -130,7 +128,7 @@ void move_data(const char* description, const Location* location, Directive dire
 
 // The nowait forms have further parameters, for dependences that libomp has seen to.
 #define FERRY_DATA_DIRECTIVE(entry_point, description, directive)                                 \
-  void entry_point(const Location* location, std::int64_t number, std::uint32_t count,            \
+  void entry_point(const ClangLocation* location, std::int64_t number, std::uint32_t count,       \
                    void** bases, void** begins, const std::uint64_t* sizes,                       \
                    const std::uint64_t* types, void** names, const Mapper* mappers) noexcept {    \
     move_data(description, location, directive, number,                                           \
@@ -147,11 +145,11 @@ FERRY_DATA_DIRECTIVE(__tgt_target_data_end_nowait_mapper, "omp target exit data"
 FERRY_DATA_DIRECTIVE(__tgt_target_data_update_mapper, "omp target update", Directive::update)
 FERRY_DATA_DIRECTIVE(__tgt_target_data_update_nowait_mapper, "omp target update", Directive::update)
 
-int __tgt_target_kernel(const Location* location, std::int64_t number, std::int32_t /*teams*/,
+int __tgt_target_kernel(const ClangLocation* location, std::int64_t number, std::int32_t /*teams*/,
                         std::int32_t /*threads*/, const void* key,
                         const KernelArguments* arguments) noexcept {
   const void* caller = __builtin_return_address(0);
-  return fatal_on_error({"omp target", site_of(location, caller)}, [&] {
+  return fatal_on_error({"omp target", location, caller}, [&] {
     Device* device = device_for(number);
     if (device == nullptr) return run_on_host;
     launch(*device, key, *arguments, caller);
@@ -159,8 +157,8 @@ int __tgt_target_kernel(const Location* location, std::int64_t number, std::int3
   });
 }
 
-int __tgt_target_kernel_nowait(const Location* location, std::int64_t number, std::int32_t teams,
-                               std::int32_t threads, const void* key,
+int __tgt_target_kernel_nowait(const ClangLocation* location, std::int64_t number,
+                               std::int32_t teams, std::int32_t threads, const void* key,
                                const KernelArguments* arguments) noexcept {
   return __tgt_target_kernel(location, number, teams, threads, key, arguments);
 }
