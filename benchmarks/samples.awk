@@ -1,9 +1,10 @@
-# Gathers lines of: build, side (stock, ferry or cuda), workload, figure, and ok or WRONG.
+# Gathers lines of: build, side (such as stock, ferry or cuda), workload, figure, and ok or WRONG.
 
 function add(key, figure,   place) {
   for (place = ++count[key]; place > 1 && sorted[key, place - 1] > figure; place--)
     sorted[key, place] = sorted[key, place - 1]
   sorted[key, place] = figure
+  in_round[key, count[key]] = figure
 }
 
 function median(build, side, workload,   key) {
@@ -23,6 +24,20 @@ function spread(build, side, workload,   key, skipped, middle) {
 function ratio(build, workload,   ferry) {
   ferry = median(build, "ferry", workload)
   return ferry > 0 ? median(build, "stock", workload) / ferry : 0
+}
+
+# The median of what the side takes more than stock in the same round, and its 95% interval. The
+# machine's speed drifts by far more than that between rounds.
+function extra_cost(build, side, workload,   key, stock, costs, rounds, round, skipped) {
+  key = build SUBSEP side SUBSEP workload
+  stock = build SUBSEP "stock" SUBSEP workload
+  costs = build SUBSEP side " over stock" SUBSEP workload
+  rounds = count[key]
+  if (rounds == 0 || rounds != count[stock]) return ""
+  for (round = 1; round <= rounds; round++) add(costs, 100 * (in_round[key, round] / in_round[stock, round] - 1))
+  skipped = rounds < 6 ? 0 : int((rounds - 1) / 2 - 0.98 * sqrt(rounds))
+  return sprintf("%.1f%% ± %.1f", median(build, side " over stock", workload),
+    (sorted[costs, rounds - skipped] - sorted[costs, 1 + skipped]) / 2)
 }
 
 function title(build) { gsub("_", " ", build); return build }

@@ -36,15 +36,15 @@ function print_times(build,   w, name, limit, logarithms, terms) {
   if (terms > 0) printf "\nGeometric mean over %d workloads: %.2f\n", terms, exp(logarithms / terms)
 }
 
-# Noise only ever adds time, so small differences show best between the fastest runs.
-function print_costs(   b, w, without, with) {
-  print "\n| Observers | Workload | Without, µs | With, µs | Cost |\n|---|---|--:|--:|--:|"
+function print_costs(   b, w, build, name) {
+  print "\n| Build | Workload | Baseline, µs | Baseline again | All off | A profile |\n|---|---|--:|--:|--:|--:|"
   for (b = 1; b <= build_count; b++)
     for (w = 1; w <= workload_count; w++) {
-      if (!((builds[b], workloads[w]) in has)) continue
-      without = sorted[builds[b], "stock", workloads[w], 1]
-      with = sorted[builds[b], "ferry", workloads[w], 1]
-      printf "| %s | `%s` | %.3f | %.3f | %.1f%% |\n", title(builds[b]), workloads[w], without, with, 100 * (with / without - 1)
+      build = builds[b]
+      name = workloads[w]
+      if (!((build, name) in has)) continue
+      printf "| %s | `%s` | %.2f | %s | %s | %s |\n", title(build), name, median(build, "stock", name),
+        extra_cost(build, "control", name), extra_cost(build, "ferry", name), extra_cost(build, "profile", name)
     }
 }
 

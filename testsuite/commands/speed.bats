@@ -96,3 +96,13 @@ links() {
   (($(grep -c '^<rect x' chart.svg) == 14))
   FERRY=false ROUNDS=1 WORKLOADS_SHRINK=1000 run -1 "$SOURCE_DIR/benchmarks/run" host
 }
+
+@test "the cost of observers is taken round by round, whatever the machine's speed does" {
+  local time parts=(-f "$SOURCE_DIR/benchmarks/samples.awk" -f "$SOURCE_DIR/benchmarks/tables.awk")
+  # The last round's lucky time would make the ratio of the least times a gain.
+  for time in 300:309 100:103 200:210 400:404 200:50; do
+    printf 'Clang %s halo %s ok\n' ferry "${time#*:}" stock "${time%:*}" control "${time%:*}"
+  done >samples
+  PART=observers run -0 awk "${parts[@]}" samples
+  [[ ${lines[2]} == '| Clang | '?halo?' | 200.00 | 0.0% ± 0.0 | 3.0% ± 40.0 |  |' ]]
+}
