@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "runtime/base/libdw.hpp"
+#include "runtime/base/peek.hpp"
 
 namespace ferry {
 namespace {
@@ -112,7 +112,7 @@ struct FrameReader {
   [[nodiscard]] HostAddress storage_at(const Dwarf_Op& place) const {
     if (place.atom == DW_OP_addr) {
       const HostAddress storage = object.base + place.number;
-      return object.segment_of({storage, pointer_size}, PT_LOAD) != nullptr ? storage : 0;
+      return object.segment_of({storage, sizeof(void*)}, PT_LOAD) != nullptr ? storage : 0;
     }
     const auto start =
         place.atom == DW_OP_fbreg ? base : register_value(frame, place.atom - DW_OP_breg0);
@@ -146,12 +146,10 @@ struct FrameReader {
       Dwarf_Word bytes = 0;
       if (!is_descriptor && libdw()->aggregate_size(&type, &bytes) == 0)
         variable.storage = {storage, bytes};
-      if (points) std::memcpy(&variable.target, to_pointer(storage), pointer_size);
+      if (points) variable.target = peek_address(storage);
     }
     return variable;
   }
-
-  static constexpr std::size_t pointer_size = sizeof(void*);
 };
 
 }  // namespace

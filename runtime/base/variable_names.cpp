@@ -1,9 +1,9 @@
 #include "runtime/base/variable_names.hpp"
 
-#include <cstring>
 #include <set>
 
 #include "runtime/base/debug_file.hpp"
+#include "runtime/base/peek.hpp"
 #include "runtime/base/text.hpp"
 
 namespace ferry {
@@ -57,10 +57,7 @@ VariableNames::VariableNames() {
           file->object().segment_of(range, PT_LOAD) == nullptr)
         continue;
       // Without its type, anything that starts with the address may be a pointer or a descriptor.
-      HostAddress first_word = 0;
-      if (range.size >= sizeof first_word)
-        std::memcpy(&first_word, to_pointer(range.begin), sizeof first_word);
-      add({name, range, first_word});
+      add({name, range, range.size >= sizeof(HostAddress) ? peek_address(range.begin) : 0});
     }
   }
 }

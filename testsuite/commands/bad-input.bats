@@ -26,6 +26,10 @@ refuses() {
   refuses acc-bad-input use-device-absent "host_data: .* is not present"
 }
 
+@test "a static variable that cannot be read does not stop the naming of others" {
+  refuses acc-bad-input absent-beside-guard-page "acc update: 'absent' $(range 256) is not present"
+}
+
 @test "partly present data" {
   local overlap
   overlap="is only partly present .* overlaps the mapping of 'mapped' $(range 128), mapped at main\+0x"

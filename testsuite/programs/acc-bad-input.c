@@ -2,6 +2,7 @@
    exit handler then checks that the present table is as it was. */
 #include <openacc.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "check.h"
 
@@ -31,6 +32,10 @@ static void make_mistake(const char* name) {
   } else if (!strcmp(name, "partly-present-exit")) {
     acc_copyout(mapped + 16, 48 * sizeof(int));
   } else if (!strcmp(name, "update-absent")) {
+#pragma acc update self(absent)
+  } else if (!strcmp(name, "absent-beside-guard-page")) {
+    static char guard[4096] __attribute__((aligned(4096)));
+    CHECK(mprotect(guard, sizeof guard, PROT_NONE) == 0);
 #pragma acc update self(absent)
   } else if (!strcmp(name, "use-device-absent")) {
     int* pointer = absent;
