@@ -1,6 +1,8 @@
+option(FERRY_TEST_ALL "Add the long matrices to the everyday tests" OFF)
 find_package(Catch2 2 REQUIRED)
 include(Tests.cmake)
 include(Compilers.cmake)
+include(Programs.cmake)
 
 add_library(catch_main OBJECT unit/main.cpp)
 target_link_libraries(catch_main PUBLIC Catch2::Catch2 ferry_core)

@@ -32,6 +32,11 @@ foreach(version 14 16)
     set(${flavour}_missing "GCC ${version}")
   endif()
 endforeach()
+set(gcc14-ptx_tools "${PROJECT_SOURCE_DIR}/.deps/gcc14-nvptx/bin/")
+set(gcc14-ptx_flags ${gcc-ptx_flags})
+if(NOT FERRY_TEST_ALL OR NOT EXISTS "${gcc14-ptx_tools}gfortran")
+  set(gcc14-ptx_missing "GCC 14's nvptx compiler, which scripts/test --all fetches")
+endif()
 set(gcc-stripped_flags ${gcc_flags} -Wl,--gc-sections -s -fno-pie -no-pie)
 ask(clang_resources ${FERRY_TEST_CLANG} -print-resource-dir)
 cmake_path(SET llvm_lib_dir NORMALIZE "${clang_resources}/../..")
@@ -47,6 +52,7 @@ if(NOT FERRY_TEST_CLANG22)
 endif()
 
 # CUDA 12 and 13 write different cubins. Stock libomptarget 19 takes only the former.
+# With -lineinfo they keep their PTX, which is what the virtual GPU runs.
 file(GLOB toolkits "${PROJECT_SOURCE_DIR}/.deps/cuda*" /usr/local/cuda* /opt/cuda*)
 foreach(major 12 13)
   set(flavour clang-cuda${major})
@@ -58,7 +64,7 @@ foreach(major 12 13)
       set(${flavour}_driver ${CMAKE_COMMAND} -E env --modify "PATH=path_list_prepend:${toolkit}/bin"
         ${FERRY_TEST_CLANG})
       set(${flavour}_flags --offload-arch=${FERRY_TEST_GPU_ARCH} "--cuda-path=${toolkit}"
-        "--libomptarget-nvptx-bc-path=${llvm_lib_dir}")
+        "--libomptarget-nvptx-bc-path=${llvm_lib_dir}" -Xcuda-ptxas -lineinfo)
       break()
     endif()
   endforeach()
@@ -97,7 +103,8 @@ function(ferry_build_program name source flavour model)
   set(libraries ${ARGN})
   list(FILTER libraries INCLUDE REGEX "^/")
   add_custom_command(OUTPUT "${output}"
-    COMMAND ${driver} ${${flavour}_flags} -O2 -w "${source}" ${ARGN} -pthread -ldl -o "${output}"
+    COMMAND ${driver} ${${flavour}_flags} -O2 -w "-I${PROJECT_SOURCE_DIR}/testsuite/programs" "${source}" ${ARGN}
+      -pthread -ldl -o "${output}"
     DEPENDS "${source}" ${shared_files} ${libraries}
     COMMENT "Building ${name}.${flavour}" VERBATIM)
   set_property(DIRECTORY APPEND PROPERTY ferry_programs "${output}")
