@@ -11,6 +11,7 @@
 #include "runtime/base/json_text.hpp"
 #include "runtime/base/mapped_file.hpp"
 #include "runtime/device/plugin.hpp"
+#include "runtime/device/virtual_gpu.hpp"
 
 namespace ferry::cli {
 namespace {
@@ -28,9 +29,7 @@ std::string image_obstacle(const OffloadContents& contents, std::string_view com
   std::string reasons;
   for (const OffloadImage& image : contents.images) {
     if (image.compiler != compiler) continue;
-    const auto reason = plugin.reject(
-        ordinal,
-        {image.format, static_cast<std::uint32_t>(image.parts.size()), image.parts.data()});
+    const auto reason = plugin.reject(ordinal, image.source());
     if (!reason) return {};
     reasons += (reasons.empty() ? "" : "; ") + *reason;
   }
@@ -57,6 +56,7 @@ std::vector<Verdict> judge(const InstallTree& tree, const OffloadContents& conte
   std::vector<Verdict> verdicts;
   if (!contents.has_gcc_regions && contents.images.empty()) return verdicts;
   const PluginLoader loader(Settings::read(), tree.plugins());
+  // One at a time: the CUDA plugin answers for the driver that it was last loaded with.
   for (const std::string& name : loader.names()) {
     const Plugin plugin = loader.load(name);
     if (plugin.devices.empty()) verdicts.push_back({name, plugin.problem});
@@ -80,6 +80,8 @@ std::string as_text(const OffloadContents& contents, const std::vector<Verdict>&
   for (const OffloadImage& image : contents.images) {
     report += text("  {}: {} for {}, {}\n", image.compiler, escaped(image.kind),
                    escaped(image.architecture), size_text(size_of(image)));
+    if (virtual_gpu::lacks_ptx(image.source()))
+      report += text("    {}\n", virtual_gpu::without_ptx);
   }
   if (contents.has_gcc_regions)
     report += "  GCC: the regions' host code, which the host device runs\n";
@@ -109,7 +111,8 @@ std::string as_json(const std::string& path, const OffloadContents& contents,
     report["images"].push_back({{"compiler", image.compiler},
                                 {"kind", image.kind},
                                 {"architecture", image.architecture},
-                                {"bytes", size_of(image)}});
+                                {"bytes", size_of(image)},
+                                {"lacks_ptx", virtual_gpu::lacks_ptx(image.source())}});
   }
   for (const auto& [name, bytes] : contents.globals)
     report["globals"].push_back({{"name", name}, {"bytes", bytes}});

@@ -49,8 +49,9 @@ void add_run_options(CLI::App& command, std::map<std::string, std::string>& vari
   command
       .add_option_function<std::string>(
           "--device", sets("FERRY_DEVICE"),
-          "The default is a GPU if the program has code for one, else the host device")
-      ->type_name("host|cuda[:N]|cuda:rank");
+          "The default is a GPU if the program has code for one, else the host device. "
+          "`virtual` runs GPU code on the CPU")
+      ->type_name("host|cuda|virtual[:N|:rank]");
   command
       .add_option_function<std::string>("--memory-limit", sets("FERRY_MEMORY_LIMIT"),
                                         "Cap on device memory: 512M, 1.5G, or 80% of what is free")
@@ -84,6 +85,15 @@ void add_run_options(CLI::App& command, std::map<std::string, std::string>& vari
       .add_option_function<std::string>("--trace", sets("FERRY_TRACE"),
                                         "A timeline that Perfetto opens")
       ->type_name("FILE");
+  // Not an option of this command, but people try it.
+  command
+      .add_flag_callback("--check",
+                         [] {
+                           throw Error(
+                               "`ferry run` has no --check, on any device; build the program with "
+                               "`ferry cc --check`, which checks it on the host device");
+                         })
+      ->group("");
 }
 
 int dispatch(Command words) {
@@ -108,7 +118,7 @@ int dispatch(Command words) {
   CLI::App& cc_command = *app.add_subcommand("cc", "Run a compiler with the flags for Ferry");
   cc_command.footer("ferry cc [OPTIONS] COMPILER [ARG]...");
   cc_command.add_option("--device", device, "The default is cuda if this machine has a GPU")
-      ->type_name("host|cuda");
+      ->type_name("host|cuda|virtual");
   cc_command.add_flag("--check", check,
                       "Build a program that reports its mapping bugs, and needs no GPU");
   cc_command.add_flag("--show", show, "Print the command instead of running it");

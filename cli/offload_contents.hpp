@@ -19,6 +19,10 @@ struct OffloadImage {
   /// They point into the file.
   std::vector<FerryBytes> parts;
   FerryImageFormat format = FERRY_IMAGE_ELF;
+
+  [[nodiscard]] FerryImageSource source() const {
+    return {format, static_cast<std::uint32_t>(parts.size()), parts.data()};
+  }
 };
 
 struct OffloadGlobal {

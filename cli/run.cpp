@@ -12,6 +12,8 @@
 #include "runtime/base/settings.hpp"
 #include "runtime/base/spelling.hpp"
 #include "runtime/base/values.hpp"
+#include "runtime/device/plugin.hpp"
+#include "runtime/device/virtual_gpu.hpp"
 #include "runtime/observers/observers.hpp"
 
 namespace ferry::cli {
@@ -28,6 +30,24 @@ void append_to(const char* variable, const std::string& entry) {
   setenv(variable, (before.empty() ? entry : text("{}:{}", before, entry)).c_str(), 1);
 }
 
+void search_first(const std::string& directory) {
+  const std::string before = value_of("LD_LIBRARY_PATH");
+  setenv("LD_LIBRARY_PATH", directory.c_str(), 1);
+  if (!before.empty()) append_to("LD_LIBRARY_PATH", before);
+}
+
+/// The program's own CUDA code, and the libraries that it uses, must get the driver that Ferry
+/// gets.
+void prepare_virtual_gpu(const InstallTree& tree, const Settings& settings,
+                         const DeviceRequest& device) {
+  const std::filesystem::path driver =
+      PluginLoader(settings, tree.plugins()).find(virtual_gpu::driver_file);
+  if (!driver.empty()) search_first(absolute(driver).parent_path());
+  if (device.ordinal && !device.by_rank &&
+      trimmed(value_of(virtual_gpu::device_count_variable)).empty())
+    setenv(virtual_gpu::device_count_variable, std::to_string(*device.ordinal + 1).c_str(), 1);
+}
+
 void preload(const std::filesystem::path& library) {
   const std::string& path = library.native();
   if (access(path.c_str(), R_OK) != 0) {
@@ -39,13 +59,9 @@ void preload(const std::filesystem::path& library) {
   }
   if (path.find(' ') == std::string::npos) return append_to("LD_PRELOAD", path);
   // A space separates entries in LD_PRELOAD, but not in the search path.
-  const std::string before = value_of("LD_LIBRARY_PATH");
   const std::string directory = library.parent_path();
-  const std::vector<std::string> listed = split(before, ':');
-  if (std::ranges::find(listed, directory) == listed.end()) {
-    setenv("LD_LIBRARY_PATH", directory.c_str(), 1);
-    if (!before.empty()) append_to("LD_LIBRARY_PATH", before);
-  }
+  const std::vector<std::string> listed = split(value_of("LD_LIBRARY_PATH"), ':');
+  if (std::ranges::find(listed, directory) == listed.end()) search_first(directory);
   append_to("LD_PRELOAD", library.filename());
 }
 
@@ -94,6 +110,8 @@ void run(const InstallTree& tree, const std::map<std::string, std::string>& vari
   // All of them, since the command may be a script that starts the real program. A stub that is
   // loaded keeps the real library, and libLLVM with it, from being looked for.
   for (const std::string& stub : split(FERRY_STUB_NAMES, ' ')) preload(tree.stubs() / stub);
+  if (settings.device && settings.device->plugin == virtual_gpu::device_name)
+    prepare_virtual_gpu(tree, settings, *settings.device);
   execute(command);
 }
 

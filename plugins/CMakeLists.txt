@@ -15,16 +15,12 @@ ferry_add_plugin(host
   host/variables.cpp)
 target_link_libraries(ferry-plugin-host PRIVATE PkgConfig::FFI)
 
-if(FERRY_CUDA AND FERRY_CUDA_INCLUDE_DIR)
+if(FERRY_CUDA)
   ferry_add_plugin(cuda common/command_queue.cpp
     cuda/current_context.cpp cuda/driver.cpp cuda/module.cpp cuda/plugin.cpp cuda/queue.cpp
     cuda/image_check.cpp cuda/virtual_memory.cpp)
-  target_include_directories(ferry-plugin-cuda SYSTEM PRIVATE "${FERRY_CUDA_INCLUDE_DIR}")
   add_library(ferry_cubin_cache STATIC cuda/cubin_cache.cpp)
   target_include_directories(ferry_cubin_cache SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
   target_link_libraries(ferry_cubin_cache PRIVATE ferry_options)
   target_link_libraries(ferry-plugin-cuda PRIVATE ferry_cubin_cache)
-elseif(FERRY_CUDA)
-  message(NOTICE "Ferry: found no cuda.h, so the CUDA plugin is left out. "
-    "To build it, pass -DFERRY_CUDA_INCLUDE_DIR=DIRECTORY.")
 endif()

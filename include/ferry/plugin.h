@@ -43,6 +43,9 @@ typedef struct FerryPluginOptions {
   /* Where the plugin may keep what it compiles; null if nowhere. It need not exist yet, and
    * the text lasts only for the call. */
   const char* cache_directory;
+  /* If not null, a library to use in place of the vendor's driver: one that runs the device's code
+   * on the CPU. The text lasts only for the call. */
+  const char* virtual_driver;
 } FerryPluginOptions;
 
 /* The caller zeroes it and sets the size. */

@@ -2,7 +2,6 @@
 // it runs. So the plugin checks it once per run of calls, and puts a foreign one back afterwards.
 #pragma once
 
-#include <cuda.h>
 #include "plugins/cuda/driver.hpp"
 
 namespace ferry::cuda {

@@ -23,17 +23,18 @@ void resolve(void* library, const char* name, Function& function) {
   }
 }
 
-/// A driver that has only the legacy stream's version waits for more, which is safe.
 template <class Function>
-void resolve_per_thread(void* library, const std::string& name, Function& function) {
-  function = reinterpret_cast<Function>(dlsym(library, (name + "_ptds").c_str()));
+void resolve_variant(void* library, const std::string& name, const char* suffix,
+                     Function& function) {
+  function = reinterpret_cast<Function>(dlsym(library, (name + suffix).c_str()));
   if (function == nullptr) resolve(library, name.c_str(), function);
 }
 
 }  // namespace
 
-void open_driver() {
-  void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+void open_driver(const char* path) {
+  void* library = dlopen(path != nullptr ? path : "libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr && path != nullptr) throw Failure(FERRY_FAILED, dlerror());
   if (library == nullptr) {
     throw Failure(FERRY_NOT_FOUND, std::string("there is no NVIDIA driver (") + dlerror() + ")");
   }
@@ -43,12 +44,15 @@ void open_driver() {
 #undef FERRY_RESOLVE
 #undef FERRY_NAME_OF
   resolve(library, "cuEventElapsedTime", driver.elapsed_time);
-  resolve_per_thread(library, "cuMemcpyHtoD_v2", driver.blocking_upload);
-  resolve_per_thread(library, "cuMemcpyDtoH_v2", driver.blocking_download);
+  resolve_variant(library, "cuDeviceGetUuid", "_v2", driver.device_uuid);
+  // A driver that has only the legacy stream's version waits for more, which is safe.
+  resolve_variant(library, "cuMemcpyHtoD_v2", "_ptds", driver.blocking_upload);
+  resolve_variant(library, "cuMemcpyDtoH_v2", "_ptds", driver.blocking_download);
 
   const CUresult result = driver.cuInit(0);
   if (result == CUDA_ERROR_NO_DEVICE)
-    throw Failure(FERRY_NOT_FOUND, "the NVIDIA driver sees no GPU");
+    throw Failure(FERRY_NOT_FOUND,
+                  path != nullptr ? "it found no device" : "the NVIDIA driver sees no GPU");
   if (result == CUDA_ERROR_STUB_LIBRARY) {
     throw Failure(FERRY_NOT_FOUND, "libcuda.so.1 is the CUDA toolkit's stub, not a driver");
   }

@@ -2,10 +2,10 @@
 // where there is none.
 #pragma once
 
-#include <cuda.h>
 #include "plugins/common/guard.hpp"
+#include "plugins/cuda/driver_api.hpp"
 
-// cuda.h defines many of these names as macros for their current versions, such as cuMemAlloc_v2.
+// Many of these names are macros for their current versions, such as cuMemAlloc_v2.
 #define FERRY_DRIVER_FUNCTIONS(X)  \
   X(cuInit)                        \
   X(cuDriverGetVersion)            \
@@ -13,7 +13,6 @@
   X(cuDeviceGetCount)              \
   X(cuDeviceGet)                   \
   X(cuDeviceGetName)               \
-  X(cuDeviceGetUuid)               \
   X(cuDeviceGetAttribute)          \
   X(cuDeviceTotalMem)              \
   X(cuDevicePrimaryCtxRetain)      \
@@ -68,16 +67,19 @@ struct Driver {
   /// cuEventElapsedTime in its first version, since CUDA 13's header names one that old drivers
   /// lack.
   CUresult (*elapsed_time)(float* milliseconds, CUevent start, CUevent end) = nullptr;
+  /// The second version, where there is one, tells the instances of a partitioned GPU apart.
+  decltype(&::cuDeviceGetUuid) device_uuid = nullptr;
   /// On the thread's own default stream, which does not wait for other queues.
   decltype(&::cuMemcpyHtoD) blocking_upload = nullptr;
   decltype(&::cuMemcpyDtoH) blocking_download = nullptr;
 };
 
-/// Filled in by `open_driver`, and constant from then on.
+/// That of the last `open_driver`. A process that opens a device calls that no more.
 extern Driver driver;
 
-/// Throws FERRY_NOT_FOUND if this machine has no driver or no GPU.
-void open_driver();
+/// Opens NVIDIA's driver, or else the library at `path`. Throws FERRY_NOT_FOUND if this machine has
+/// no driver or no GPU.
+void open_driver(const char* path);
 
 /// A call was refused for its arguments, as one is in the wrong context. It has done nothing.
 class Refused : public plugin::Failure {

@@ -15,7 +15,7 @@ using plugin::Failure;
 
 [[noreturn]] void reject(const std::string& reason) { throw Failure(FERRY_NOT_FOUND, reason); }
 
-void check_cubin(FerryBytes cubin, unsigned architecture) {
+void check_cubin(FerryBytes cubin, std::optional<unsigned> architecture) {
   Elf64_Ehdr header{};
   if (cubin.size >= sizeof header) std::memcpy(&header, cubin.data, sizeof header);
   if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) reject("its image is not a cubin");
@@ -23,7 +23,7 @@ void check_cubin(FerryBytes cubin, unsigned architecture) {
   // CUDA 13's tools write ELF ABI version 8, which moved the number up by a byte.
   const unsigned built_for =
       header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8U : 0U) & 0xffU;
-  if (built_for / 10 != architecture / 10 || built_for > architecture) {
+  if (architecture && (built_for / 10 != *architecture / 10 || built_for > *architecture)) {
     reject("its image is for sm_" + std::to_string(built_for));
   }
 }
@@ -40,13 +40,13 @@ void check_ptx(FerryBytes object, unsigned architecture) {
 
 }  // namespace
 
-void check_image(const FerryImageSource& source, unsigned architecture) {
+void check_image(const FerryImageSource& source, std::optional<unsigned> architecture) {
   if (source.format == FERRY_IMAGE_ELF && source.part_count == 1) {
     return check_cubin(*source.parts, architecture);
   }
   if (source.format != FERRY_IMAGE_PTX) reject("its image is neither a cubin nor PTX");
   for (const FerryBytes& object : std::span(source.parts, source.part_count)) {
-    check_ptx(object, architecture);
+    if (architecture) check_ptx(object, *architecture);
   }
 }
 

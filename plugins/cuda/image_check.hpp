@@ -3,9 +3,12 @@
 
 #include <ferry/plugin.h>
 
+#include <optional>
+
 namespace ferry::cuda {
 
 /// Throws FERRY_NOT_FOUND unless a GPU of this architecture, 90 for sm_90, can run the image.
-void check_image(const FerryImageSource& source, unsigned architecture);
+/// With no architecture, any of NVIDIA's will do.
+void check_image(const FerryImageSource& source, std::optional<unsigned> architecture);
 
 }  // namespace ferry::cuda

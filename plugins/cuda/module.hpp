@@ -1,9 +1,11 @@
 // Loading cubins and PTX.
 #pragma once
 
-#include <cuda.h>
 #include <ferry/plugin.h>
+
 #include <string>
+
+#include "plugins/cuda/driver_api.hpp"
 
 namespace ferry::cuda {
 

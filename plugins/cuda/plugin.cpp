@@ -2,10 +2,11 @@
 // libraries such as cuBLAS share.
 #include <ferry/plugin.h>
 
+#include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 
-#include <optional>
 #include "plugins/common/guard.hpp"
 #include "plugins/cuda/current_context.hpp"
 #include "plugins/cuda/driver.hpp"
@@ -29,6 +30,7 @@ using plugin::guarded;
 constexpr int openacc_type = 5;  // acc_device_nvidia
 std::uint64_t kernel_stack_bytes = 0;
 std::uint64_t kernel_heap_bytes = 0;
+bool is_virtual = false;
 // Never destroyed, since a static destructor may still load code.
 const std::string* cache_directory = nullptr;
 
@@ -51,10 +53,15 @@ unsigned architecture(CUdevice device) {
          attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
+/// The virtual GPU runs PTX, whichever GPU that was written for.
+std::optional<unsigned> required_architecture(CUdevice device) {
+  return is_virtual ? std::nullopt : std::optional(architecture(device));
+}
+
 /// As nvidia-smi spells it.
 std::string uid_of(CUdevice device) {
   CUuuid uuid{};
-  FERRY_CUDA(cuDeviceGetUuid, &uuid, device);
+  check(driver.device_uuid(&uuid, device), "cuDeviceGetUuid");
   constexpr std::string_view digits = "0123456789abcdef";
   std::string uid = "GPU";
   for (std::size_t index = 0; index < sizeof uuid.bytes; ++index) {
@@ -71,7 +78,11 @@ void initialize(const FerryPluginOptions* options, int* device_count) {
   delete cache_directory;
   cache_directory =
       new std::string(options->cache_directory == nullptr ? "" : options->cache_directory);
-  open_driver();
+  const char* virtual_driver = options->size > offsetof(FerryPluginOptions, virtual_driver)
+                                   ? options->virtual_driver
+                                   : nullptr;
+  is_virtual = virtual_driver != nullptr;
+  open_driver(virtual_driver);
   FERRY_CUDA(cuDeviceGetCount, device_count);
 }
 
@@ -106,7 +117,7 @@ void describe_device(int ordinal, FerryDeviceInfo* info) {
 }
 
 void check_image_for(int ordinal, const FerryImageSource* source) {
-  check_image(*source, architecture(device_at(ordinal)));
+  check_image(*source, required_architecture(device_at(ordinal)));
 }
 
 void close_device(FerryDevice* device) {
@@ -212,7 +223,7 @@ int is_pinned(FerryDevice* device, const void* memory, std::size_t bytes) {
 }
 
 void load_image(FerryDevice* device, const FerryImageSource* source, FerryImage** image) {
-  check_image(*source, architecture(device->device));
+  check_image(*source, required_architecture(device->device));
   const CurrentContext current(device->context);
   *image = reinterpret_cast<FerryImage*>(
       load_module(*source, architecture(device->device), *cache_directory));

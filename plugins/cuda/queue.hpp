@@ -1,11 +1,12 @@
 // A queue is a stream. Fences and stamps are events.
 #pragma once
 
-#include <cuda.h>
 #include <ferry/plugin.h>
 
 #include <cstddef>
 #include <cstdint>
+
+#include "plugins/cuda/driver_api.hpp"
 
 namespace ferry::cuda {
 

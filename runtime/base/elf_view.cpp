@@ -29,9 +29,13 @@ std::string_view ElfView::string_at(std::uint32_t table, std::uint32_t offset) c
   return {first, strnlen(first, strings.size() - offset)};
 }
 
+std::string_view ElfView::name_of(const Elf64_Shdr& section) const {
+  return string_at(header_.e_shstrndx, section.sh_name);
+}
+
 const Elf64_Shdr* ElfView::section(std::string_view name) const {
   for (const Elf64_Shdr& candidate : sections_) {
-    if (string_at(header_.e_shstrndx, candidate.sh_name) == name) return &candidate;
+    if (name_of(candidate) == name) return &candidate;
   }
   return nullptr;
 }

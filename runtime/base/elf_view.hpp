@@ -27,6 +27,7 @@ class ElfView {
   [[nodiscard]] const Elf64_Ehdr& header() const { return header_; }
   [[nodiscard]] const std::vector<Elf64_Shdr>& sections() const { return sections_; }
   [[nodiscard]] const Elf64_Shdr* section(std::string_view name) const;
+  [[nodiscard]] std::string_view name_of(const Elf64_Shdr& section) const;
   [[nodiscard]] std::span<const std::byte> contents(const Elf64_Shdr& section) const;
   /// `table_type` is SHT_SYMTAB or SHT_DYNSYM.
   [[nodiscard]] std::vector<Symbol> symbols(std::uint32_t table_type) const;

@@ -177,7 +177,8 @@ Settings Settings::read(const Environment& environment) {
   };
   const char* a_size = "a size above zero, such as 512M, 8G or 1.5 GiB";
 
-  variable("FERRY_DEVICE", settings.device, parse_device, "host, cuda, cuda:N or cuda:rank");
+  variable("FERRY_DEVICE", settings.device, parse_device,
+           "host, cuda, cuda:N or cuda:rank, or likewise virtual");
   const char* an_amount =
       "a size above zero, such as 512M, 8G or 1.5 GiB, or a share of free memory up to 100%";
   variable("FERRY_MEMORY_LIMIT", settings.memory_limit, parse_amount, an_amount);

@@ -14,10 +14,13 @@ namespace {
 
 constexpr std::string_view ferry_prefix = "ferry_";
 
-/// The settings themselves say which there are.
+/// The settings themselves say which there are, but for those that the virtual GPU's driver reads.
 const std::vector<std::string>& ferry_variables() {
   static const auto* const names = [] {
-    auto* asked = new std::vector<std::string>;
+    auto* asked = new std::vector<std::string>{"FERRY_VIRTUAL_DEVICES", "FERRY_VIRTUAL_MEMORY",
+                                               "FERRY_VIRTUAL_ARCH",    "FERRY_VIRTUAL_STRICT",
+                                               "FERRY_VIRTUAL_PAGE",    "FERRY_VIRTUAL_INIT_ERROR",
+                                               "FERRY_VIRTUAL_CALLS",   "FERRY_VIRTUAL_LAUNCHES"};
     Settings::read([asked](const char* name) -> const char* {
       if (normalized(name).starts_with(ferry_prefix)) asked->emplace_back(name);
       return nullptr;

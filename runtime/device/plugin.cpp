@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "runtime/base/text.hpp"
+#include "runtime/device/virtual_gpu.hpp"
 
 namespace ferry {
 namespace {
@@ -111,8 +112,10 @@ void find_devices(Plugin& plugin, const FerryPluginOptions& options) {
 }  // namespace
 
 std::optional<std::string> Plugin::reject(int ordinal, const FerryImageSource& image) const {
-  if (table.check_image(ordinal, &image) == FERRY_OK) return {};
-  return table.last_error();
+  if (table.check_image(ordinal, &image) != FERRY_OK) return table.last_error();
+  if (name == virtual_gpu::device_name && virtual_gpu::lacks_ptx(image))
+    return virtual_gpu::without_ptx;
+  return {};
 }
 
 PluginLoader::PluginLoader(const Settings& settings, const std::filesystem::path& installed)
@@ -122,29 +125,42 @@ PluginLoader::PluginLoader(const Settings& settings, const std::filesystem::path
                .kernel_stack_bytes = settings.kernel_stack_bytes,
                .kernel_heap_bytes = settings.kernel_heap_bytes,
                .disturb_seed = settings.disturb_seed,
-               .cache_directory = nullptr},
+               .cache_directory = nullptr,
+               .virtual_driver = nullptr},
       cache_directory_(settings.cache_directory) {
   directories_.push_back(installed);
 }
 
-Plugin PluginLoader::load(const std::string& name) const {
-  Plugin plugin{.name = name};
-  const std::string file = text("{}{}{}", file_prefix, name, file_suffix);
-  std::string searched;
+std::filesystem::path PluginLoader::find(std::string_view file) const {
   for (const std::filesystem::path& directory : directories_) {
-    std::error_code ignored;
-    if (std::filesystem::exists(directory / file, ignored)) {
-      plugin.path = directory / file;
-      read_table(plugin);
-      FerryPluginOptions options = options_;
-      if (!cache_directory_.empty()) options.cache_directory = cache_directory_.c_str();
-      if (plugin.state == PluginState::ready) find_devices(plugin, options);
-      return plugin;
-    }
-    searched += (searched.empty() ? "" : " or ") + in_quotes(directory.native());
+    if (std::error_code ignored; exists(directory / file, ignored)) return directory / file;
   }
-  plugin.problem = text("there is no {} in {}{}", file, searched,
-                        name == "cuda" ? "; a build that finds no cuda.h leaves it out" : "");
+  return {};
+}
+
+std::string PluginLoader::absence_of(std::string_view file) const {
+  std::string searched;
+  for (const std::filesystem::path& directory : directories_)
+    searched += (searched.empty() ? "" : " or ") + in_quotes(directory.native());
+  return text("there is no {} in {}", file, searched);
+}
+
+Plugin PluginLoader::load(const std::string& name) const {
+  const bool is_virtual = name == virtual_gpu::device_name;
+  const std::string file = text("{}{}{}", file_prefix, is_virtual ? "cuda" : name, file_suffix);
+  Plugin plugin{.name = name, .path = find(file)};
+  const std::filesystem::path driver = is_virtual ? find(virtual_gpu::driver_file) : "";
+  if (plugin.path.empty() || (is_virtual && driver.empty())) {
+    plugin.problem = absence_of(plugin.path.empty() ? file : virtual_gpu::driver_file);
+    if (is_virtual || name == "cuda")
+      plugin.problem += "; a build with -DFERRY_CUDA=OFF leaves it out";
+    return plugin;
+  }
+  read_table(plugin);
+  FerryPluginOptions options = options_;
+  if (is_virtual) options.virtual_driver = driver.c_str();
+  if (!cache_directory_.empty()) options.cache_directory = cache_directory_.c_str();
+  if (plugin.state == PluginState::ready) find_devices(plugin, options);
   return plugin;
 }
 
@@ -158,7 +174,8 @@ std::vector<std::string> PluginLoader::names() const {
       others.insert(entry.path().stem().native().substr(file_prefix.size()));
     }
   }
-  std::vector<std::string> names{"host", "cuda"};
+  // The virtual driver comes last: once it is loaded, it answers to the name of NVIDIA's.
+  std::vector<std::string> names{"host", "cuda", std::string(virtual_gpu::device_name)};
   for (const std::string& name : names) others.erase(name);
   names.insert(names.end(), others.begin(), others.end());
   return names;

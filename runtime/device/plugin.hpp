@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "runtime/base/settings.hpp"
@@ -17,6 +18,7 @@ enum class PluginState : std::uint8_t { ready, missing, no_devices, too_old, too
 
 /// Its library is never unloaded.
 struct Plugin {
+  /// That of its devices. The CUDA plugin also serves as "virtual".
   std::string name;
   std::filesystem::path path{};
   PluginState state = PluginState::missing;
@@ -38,8 +40,12 @@ class PluginLoader {
   [[nodiscard]] Plugin load(const std::string& name) const;
   /// Ferry's own plugins, whether they are there or not, then any others.
   [[nodiscard]] std::vector<std::string> names() const;
+  /// The first of the directories' files with that name; empty if there is none.
+  [[nodiscard]] std::filesystem::path find(std::string_view file) const;
 
  private:
+  [[nodiscard]] std::string absence_of(std::string_view file) const;
+
   std::vector<std::filesystem::path> directories_;
   FerryPluginOptions options_;
   std::string cache_directory_;

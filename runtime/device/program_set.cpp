@@ -64,8 +64,11 @@ const Kernel* ProgramSet::find_kernel(const void* key) {
   if (entry.loaded == nullptr) {
     const Backend& backend = device_.backend();
     if (const auto obstacle = entry.program->obstacle(backend.plugin(), backend.ordinal())) {
-      throw Error("the program has no code for {} ({}): {}; rebuild it with `ferry cc --device {}`",
-                  backend.label(), backend.info().architecture, *obstacle, backend.plugin().name);
+      const bool lacks_gpu = !backend.is_discrete() && entry.program->has_gpu_code();
+      throw Error(
+          "the program has no code for {} ({}): {}; rebuild it with `ferry cc --device {}`{}",
+          backend.label(), backend.info().architecture, *obstacle, backend.plugin().name,
+          lacks_gpu ? ", or run its GPU code on the CPU with `--device virtual`" : "");
     }
     load(entry);
   }

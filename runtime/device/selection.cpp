@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runtime/base/error.hpp"
+#include "runtime/device/virtual_gpu.hpp"
 
 namespace ferry {
 namespace {
@@ -20,15 +21,20 @@ Selection all_devices(Plugin plugin) {
 Selection requested_devices(const DeviceRequest& request, const PluginLoader& loader) {
   Plugin plugin = loader.load(request.plugin);
   if (plugin.state != PluginState::ready) {
-    throw Error("the device '{}' is not available: {}; see `ferry info`", request.plugin,
-                plugin.problem);
+    const bool lacks_gpu = request.plugin == "cuda" && plugin.state == PluginState::no_devices;
+    throw Error("the device '{}' is not available: {}; see `ferry info`{}", request.plugin,
+                plugin.problem,
+                lacks_gpu ? ", or run GPU code on the CPU with `--device virtual`" : "");
   }
   if (!request.ordinal) return all_devices(std::move(plugin));
   const std::size_t count = plugin.devices.size();
   const std::size_t ordinal = request.by_rank ? *request.ordinal % count : *request.ordinal;
   if (ordinal >= count) {
-    throw Error("the device '{}:{}' is not available: the highest number is {}; see `ferry info`",
-                request.plugin, ordinal, count - 1);
+    throw Error("the device '{}:{}' is not available: the highest number is {}; {}", request.plugin,
+                ordinal, count - 1,
+                request.plugin == virtual_gpu::device_name
+                    ? text("{} says how many there are", virtual_gpu::device_count_variable)
+                    : "see `ferry info`");
   }
   return {std::move(plugin), {static_cast<int>(ordinal)}};
 }

@@ -13,7 +13,7 @@ plugin() { "$FERRY" info --json | jq -r --arg name "$1" '.plugins[] | select(.na
 
 @test "GPUs are listed" {
   use_standin
-  [[ $("$FERRY" info --json | jq -r '.devices[-1] | "\(.id) \(.architecture)"') == "cuda:0 sm_90" ]]
+  [[ $("$FERRY" info --json | jq -r 'first(.devices[] | select(.plugin == "cuda")) | "\(.id) \(.architecture)"') == "cuda:0 sm_90" ]]
 }
 
 @test "a plugin that is too old, too new or broken is explained" {
@@ -34,7 +34,7 @@ plugin() { "$FERRY" info --json | jq -r --arg name "$1" '.plugins[] | select(.na
   find tree -name 'ferry-plugin-*' -delete
   FERRY=tree/bin/ferry
   [[ $(plugin host) == "missing: there is no ferry-plugin-host.so in '$PWD/tree/"* ]]
-  [[ $(plugin cuda) == missing:*cuda.h* ]]
+  [[ $(plugin cuda) == missing:*FERRY_CUDA=OFF* ]]
 }
 
 @test "plugins never come from the working directory" {

@@ -1,5 +1,7 @@
 #include "runtime/frontends/openmp/interop.hpp"
 
+#include <openacc.h>
+
 #include <algorithm>
 #include <array>
 #include <mutex>
@@ -118,7 +120,7 @@ QueueNumbers& queue_numbers() {
 
 Interop* make_interop(Device* device, bool has_stream, const std::vector<int>& preferred) {
   if (device == nullptr) return nullptr;
-  if (device->backend().plugin().name != "cuda") return new Interop{device->number()};
+  if (device->info().openacc_type != acc_device_nvidia) return new Interop{device->number()};
   const Backend& backend = device->backend();
   constexpr std::array known{static_cast<int>(Runtime::cuda),
                              static_cast<int>(Runtime::cuda_driver)};

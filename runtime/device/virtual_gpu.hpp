@@ -1,0 +1,20 @@
+// The device `virtual` is the CUDA plugin over a driver of Ferry's own, which runs PTX on the CPU.
+#pragma once
+
+#include <ferry/plugin.h>
+
+#include <string_view>
+
+namespace ferry::virtual_gpu {
+
+inline constexpr std::string_view device_name = "virtual";
+/// Below a directory of plugins.
+inline constexpr std::string_view driver_file = "virtual/libcuda.so.1";
+inline constexpr const char* device_count_variable = "FERRY_VIRTUAL_DEVICES";
+
+/// Whether the image is a cubin with machine code alone, which the virtual GPU cannot run.
+bool lacks_ptx(const FerryImageSource& image);
+inline constexpr const char* without_ptx =
+    "its cubin holds no PTX, which Clang keeps only with -Xcuda-ptxas -lineinfo or -g";
+
+}  // namespace ferry::virtual_gpu
