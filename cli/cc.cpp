@@ -2,21 +2,48 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <optional>
 #include <string_view>
 
 #include "runtime/base/error.hpp"
 #include "runtime/base/values.hpp"
 #include "runtime/device/plugin.hpp"
+#include "runtime/device/virtual_gpu.hpp"
 
 namespace ferry::cli {
 namespace {
 
 enum class Family : std::uint8_t { gcc, gfortran, clang };
 
-struct Target {
-  bool gpu;
+/// What to compile for. Starting a GPU's driver can take a second, for each file of a build, so
+/// this machine is looked at only for what the command leaves open.
+class Target {
+ public:
+  Target(const InstallTree& tree, const std::string& device)
+      : settings_(Settings::read()), loader_(settings_, tree.plugins()), name_(normalized(device)) {
+    if (name_.empty() && settings_.device) name_ = settings_.device->plugin;
+    if (name_.empty()) name_ = gpus().empty() ? "host" : "cuda";
+    if (name_ != "host" && name_ != "cuda" && name_ != virtual_gpu::device_name) {
+      throw Error("cannot compile for the device {}: it must be host or cuda, or virtual",
+                  in_quotes(name_));
+    }
+  }
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool is_gpu() const { return name_ != "host"; }
   /// This machine's GPU, or the usual one if it has none.
-  std::string architecture = "sm_90";
+  std::string architecture() { return gpus().empty() ? "sm_90" : gpus().front().architecture; }
+
+ private:
+  const std::vector<FerryDeviceInfo>& gpus() {
+    if (!gpus_) gpus_ = loader_.load("cuda").devices;
+    return *gpus_;
+  }
+
+  Settings settings_;
+  PluginLoader loader_;
+  std::string name_;
+  std::optional<std::vector<FerryDeviceInfo>> gpus_;
 };
 
 /// By asking it, since it may be a wrapper such as mpicc.
@@ -36,19 +63,6 @@ bool has_builtin_switches(const std::string& gfortran) {
   return parse_count(split(split(version, '\n').front(), '.').front()).value_or(0) >= 15;
 }
 
-Target choose_target(const InstallTree& tree, const std::string& device) {
-  const Settings settings = Settings::read();
-  std::string name = normalized(device);
-  if (name.empty() && settings.device) name = settings.device->plugin;
-  if (name == "host") return {.gpu = false};
-  if (!name.empty() && name != "cuda") {
-    throw Error("cannot compile for the device {}: it must be host or cuda", in_quotes(name));
-  }
-  const Plugin cuda = PluginLoader(settings, tree.plugins()).load("cuda");
-  if (cuda.devices.empty()) return {.gpu = name == "cuda"};
-  return {.gpu = true, .architecture = cuda.devices.front().architecture};
-}
-
 class FlagList {
  public:
   explicit FlagList(const Command& given) : given_(given) {}
@@ -57,9 +71,12 @@ class FlagList {
   [[nodiscard]] bool user_gave(std::initializer_list<std::string_view> flags) const {
     return std::ranges::find_first_of(given_, flags) != given_.end();
   }
+  template <class Predicate>
+  [[nodiscard]] bool user_gave_any(Predicate matches) const {
+    return std::ranges::any_of(given_, matches);
+  }
   [[nodiscard]] bool user_gave_prefix(std::string_view prefix) const {
-    return std::ranges::any_of(given_,
-                               [&](const std::string& word) { return word.starts_with(prefix); });
+    return user_gave_any([&](const std::string& word) { return word.starts_with(prefix); });
   }
   [[nodiscard]] bool links() const {
     // Configure scripts ask `-v` alone, and a library would make the compiler try to link.
@@ -85,8 +102,22 @@ class FlagList {
   Command last_;
 };
 
-void add_gcc_flags(FlagList& flags, Family family, const Target& target) {
-  if (!target.gpu) {
+bool names_gcc_architecture(const FlagList& flags) {
+  return flags.user_gave_any([](const std::string& word) {
+    const auto has = [&](const char* option) { return word.find(option) != std::string::npos; };
+    return word.starts_with("-foffload") &&
+           (has("-misa=sm_") || has("-march=sm_") || has("-march-map=sm_"));
+  });
+}
+
+/// The newest that GCC 12 knows and the GPU can run.
+const char* gcc_isa(const std::string& architecture) {
+  const auto number = parse_count(architecture.substr(3)).value_or(0);
+  return number >= 80 ? "sm_80" : number >= 75 ? "sm_75" : number >= 70 ? "sm_70" : "sm_53";
+}
+
+void add_gcc_flags(FlagList& flags, Family family, Target& target) {
+  if (!target.is_gpu()) {
     if (!flags.user_gave_prefix("-foffload=")) flags.add({"-foffload=disable"});
     // GCC would fold these to the host's answers, in the very code that the host device runs.
     if (family == Family::gfortran && !has_builtin_switches(flags.compiler())) return;
@@ -96,14 +127,14 @@ void add_gcc_flags(FlagList& flags, Family family, const Target& target) {
   }
   if (!flags.user_gave_prefix("-foffload=")) flags.add({"-foffload=nvptx-none"});
   // CUDA 13's ptxas, which GCC runs if it finds one, no longer knows GCC's default architecture.
-  const auto number = parse_count(target.architecture.substr(3)).value_or(0);
-  const char* isa = number >= 80   ? "sm_80"
-                    : number >= 75 ? "sm_75"
-                    : number >= 70 ? "sm_70"
-                                   : "sm_53";
-  flags.add({text("-foffload-options=nvptx-none=-misa={}", isa), "-foffload-options=-lm",
-             "-fcf-protection=none", "-fno-stack-protector"});
+  if (!names_gcc_architecture(flags))
+    flags.add({text("-foffload-options=nvptx-none=-misa={}", gcc_isa(target.architecture()))});
+  // Atomic updates and reductions of one or two bytes are calls to the device's libatomic.
+  flags.add({"-foffload-options=-lm", "-foffload-options=-latomic", "-fcf-protection=none",
+             "-fno-stack-protector"});
   if (family == Family::gfortran) flags.add({"-foffload-options=-lgfortran"});
+  // For the device alone, so that the host's objects can still go into a library.
+  flags.add({"-foffload-options=-fno-pie"});
   if (flags.links() && !flags.user_gave({"-shared", "-pie"})) flags.add({"-no-pie"});
 }
 
@@ -125,13 +156,26 @@ void add_check_flags(FlagList& flags, Family family, const InstallTree& tree) {
   if (flags.links()) flags.add({read("link")});
 }
 
-void add_clang_flags(FlagList& flags, const Target& target, const InstallTree& tree) {
+/// A cubin with line numbers holds its PTX, which the virtual GPU runs.
+void keep_ptx(FlagList& flags) {
+  // Either has Clang give ptxas -lineinfo. The second would draw a warning from a link that does
+  // not run ptxas.
+  for (const char* flag : {"--start-no-unused-arguments", "-Xarch_device", "-gline-directives-only",
+                           "--end-no-unused-arguments"}) {
+    flags.user_gave({"-g0"}) ? flags.insist(flag) : flags.add({flag});
+  }
+  if (flags.links() && flags.user_gave_prefix("-foffload-lto"))
+    flags.add({"-Xcuda-ptxas", "-lineinfo"});
+}
+
+void add_clang_flags(FlagList& flags, Target& target, const InstallTree& tree) {
   flags.add({"-fopenmp"});
   if (!flags.user_gave_prefix("-fopenmp-targets=") && !flags.user_gave_prefix("--offload-arch=")) {
-    flags.add({target.gpu ? "--offload-arch=" + target.architecture
-                          : "-fopenmp-targets=x86_64-pc-linux-gnu"});
+    flags.add({target.is_gpu() ? "--offload-arch=" + target.architecture()
+                               : "-fopenmp-targets=x86_64-pc-linux-gnu"});
   }
-  if (target.gpu && !flags.user_gave_prefix("--libomptarget-nvptx-bc-path=")) {
+  if (target.is_gpu()) keep_ptx(flags);
+  if (target.is_gpu() && !flags.user_gave_prefix("--libomptarget-nvptx-bc-path=")) {
     // Debian's Clang does not find the device library that it comes with.
     const std::filesystem::path resources =
         split(output_of({flags.compiler(), "-print-resource-dir"}), '\n').front();
@@ -149,9 +193,10 @@ void add_clang_flags(FlagList& flags, const Target& target, const InstallTree& t
 Command compiler_command(const InstallTree& tree, const std::string& device, Checking checking,
                          const Command& command) {
   const bool checks = checking == Checking::on;
-  const Target target = choose_target(tree, checks && device.empty() ? "host" : device);
-  if (checks && target.gpu)
-    throw Error("--check builds for the host device, so it cannot go with --device cuda");
+  Target target(tree, checks && device.empty() ? "host" : device);
+  if (checks && target.is_gpu())
+    throw Error("--check builds for the host device, so it cannot go with --device {}",
+                target.name());
   const Family family = family_of(command.front());
   FlagList flags(command);
   if (flags.user_gave({"-static", "-static-pie"})) {
