@@ -26,10 +26,11 @@ add_subdirectory(check)
 
 set(check_libgomp "${CMAKE_CURRENT_SOURCE_DIR}/libgomp/check")
 set(libgomp_dirs "${PROJECT_SOURCE_DIR}/.deps/libgomp-tests" "${PROJECT_BINARY_DIR}/libgomp")
-set(compilers "GCC=${FERRY_TEST_GCC}" "GXX=${FERRY_TEST_GXX}" "GFORTRAN=${FERRY_TEST_GFORTRAN}")
-ferry_test(host/libgomp COMMAND ${check_libgomp} host ${libgomp_dirs} ENVIRONMENT ${compilers})
+set(libgomp_settings "GCC=${FERRY_TEST_GCC}" "GXX=${FERRY_TEST_GXX}" "GFORTRAN=${FERRY_TEST_GFORTRAN}"
+  SAMPLE=${libgomp_sample})
+ferry_test(host/libgomp COMMAND ${check_libgomp} host ${libgomp_dirs} ENVIRONMENT ${libgomp_settings})
 ferry_test(host/libgomp.clang COMMAND ${check_libgomp} clang ${libgomp_dirs}
-  ENVIRONMENT "CLANG=${FERRY_TEST_CLANG}" "LLVM_LIB_DIR=${llvm_lib_dir}" TIME_LIMIT=30)
+  ENVIRONMENT ${libgomp_settings} "CLANG=${FERRY_TEST_CLANG}" "LLVM_LIB_DIR=${llvm_lib_dir}" TIME_LIMIT=30)
 ferry_test(gpu/libgomp MISSING ${gcc-ptx_missing} ${cuda_plugin_missing}
-  COMMAND ${if_gpu} ${check_libgomp} cuda ${libgomp_dirs} ENVIRONMENT ${compilers})
-set_tests_properties(host/libgomp host/libgomp.clang gpu/libgomp PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
+  COMMAND ${if_gpu} ${check_libgomp} cuda ${libgomp_dirs} ENVIRONMENT ${libgomp_settings})
+set_tests_properties(host/libgomp host/libgomp.clang gpu/libgomp PROPERTIES TIMEOUT 3600 RUN_SERIAL ON)

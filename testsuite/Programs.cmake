@@ -3,6 +3,14 @@
 set(acc_flavours gcc gcc14 gcc16 gcc-ptx gcc14-ptx)
 set(clang_flavours clang clang22 clang-cuda12 clang-cuda13)
 set(omp_flavours ${acc_flavours} ${clang_flavours})
+# These belong to the long suite, except for a program that names them under EVERYDAY.
+set(long_flavours "")
+if(NOT FERRY_TEST_ALL)
+  set(long_flavours gcc14 gcc16 gcc14-ptx clang22 clang-cuda13)
+  if(clang-cuda12_missing AND NOT clang-cuda13_missing)
+    list(REMOVE_ITEM long_flavours clang-cuda13)
+  endif()
+endif()
 set(gpu_list "${CMAKE_CURRENT_BINARY_DIR}/programs/gpu-tests.txt")
 file(WRITE "${gpu_list}" "")
 
@@ -10,9 +18,6 @@ file(WRITE "${gpu_list}" "")
 # A VIRTUAL program needs what a real GPU need not have, such as a second device.
 function(add_runs name flavour)
   cmake_parse_arguments(PARSE_ARGV 2 run "NOT_ON_STANDIN;VIRTUAL" "" "ARGUMENTS;ENVIRONMENT")
-  if(flavour STREQUAL gcc14-ptx AND NOT FERRY_TEST_ALL)
-    return()
-  endif()
   set(program "${program_dir}/${name}.${flavour}" ${run_ARGUMENTS})
   if(NOT flavour MATCHES "ptx|cuda")
     ferry_test(host/${name}.${flavour} MISSING ${${flavour}_missing}
@@ -39,7 +44,8 @@ function(add_runs name flavour)
   endif()
 endfunction()
 
-# add_program(SOURCE [NAME name] [FLAVOURS flavour...] [NO_RUN] [LINKED] [options of add_runs])
+# add_program(SOURCE [NAME name] [FLAVOURS flavour...] [EVERYDAY flavour...] [NO_RUN] [LINKED]
+#   [options of add_runs])
 # A LINKED program uses what only Ferry's headers and library have.
 function(add_program source)
   cmake_parse_arguments(PARSE_ARGV 1 program "NO_RUN;LINKED" NAME "")
@@ -50,7 +56,7 @@ function(add_program source)
       list(APPEND link_flags -std=c++20)
     endif()
   endif()
-  cmake_parse_arguments(program "NOT_ON_STANDIN;VIRTUAL" "" "FLAVOURS;ARGUMENTS;ENVIRONMENT"
+  cmake_parse_arguments(program "NOT_ON_STANDIN;VIRTUAL" "" "FLAVOURS;EVERYDAY;ARGUMENTS;ENVIRONMENT"
     ${program_UNPARSED_ARGUMENTS})
   if(NOT program_NAME)
     cmake_path(GET source STEM program_NAME)
@@ -66,7 +72,8 @@ function(add_program source)
     endif()
   endforeach()
   foreach(flavour IN LISTS program_FLAVOURS)
-    if(source MATCHES "\\.f90$" AND flavour MATCHES "^clang")
+    if((source MATCHES "\\.f90$" AND flavour MATCHES "^clang")
+        OR (flavour IN_LIST long_flavours AND NOT flavour IN_LIST program_EVERYDAY))
       continue()
     endif()
     ferry_build_program(${program_NAME} ${source} ${flavour} ${model} ${link_flags})

@@ -4,6 +4,12 @@ set(program_dir "${CMAKE_CURRENT_BINARY_DIR}/programs/bin")
 set(run_program "${CMAKE_CURRENT_SOURCE_DIR}/run-program")
 set(if_gpu "${CMAKE_CURRENT_SOURCE_DIR}/if-gpu")
 
+# The everyday suite takes every Nth of libgomp's tests.
+set(libgomp_sample 12)
+if(FERRY_TEST_ALL)
+  set(libgomp_sample 1)
+endif()
+
 # ferry_test(NAME [MISSING what] COMMAND word... [ENVIRONMENT name=value...])
 function(ferry_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "MISSING;COMMAND;ENVIRONMENT")

@@ -9,6 +9,10 @@ set(clang_compilers ${FERRY_TEST_CLANG} ${clangxx})
 set(acc_flag -fopenacc)
 set(omp_flag -fopenmp)
 set(extensions .c .cpp .f90)
+set(levels O2)
+if(FERRY_TEST_ALL)
+  list(APPEND levels O0)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c *.cpp *.f90)
 foreach(source IN LISTS sources)
@@ -20,7 +24,7 @@ foreach(source IN LISTS sources)
       continue()
     endif()
     list(GET ${build}_compilers ${language} compiler)
-    foreach(level O0 O2)
+    foreach(level IN LISTS levels)
       ferry_test(check/${name}.${build}-${level} MISSING ${missing}
         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run-bug" ${source} ${compiler} ${${build}_flag} -${level})
     endforeach()
@@ -31,6 +35,6 @@ foreach(set programs libgomp)
   ferry_test(check/no-false-alarms.${set} MISSING ${missing}
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/no-false-alarms" ${set} "${PROJECT_BINARY_DIR}"
     ENVIRONMENT "GCC=${FERRY_TEST_GCC}" "GXX=${FERRY_TEST_GXX}" "GFORTRAN=${FERRY_TEST_GFORTRAN}"
-      "CLANG=${FERRY_TEST_CLANG}")
+      "CLANG=${FERRY_TEST_CLANG}" SAMPLE=${libgomp_sample})
   set_tests_properties(check/no-false-alarms.${set} PROPERTIES TIMEOUT 1200 RUN_SERIAL ON)
 endforeach()

@@ -8,7 +8,9 @@ export LIBRARY=$BUILD_DIR/$LIB_DIR/libferry.so
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
-needs() { [[ -e $1 ]] || skip "needs ${1##*/}, which could not be built here"; }
+needs() { [[ -e $1 ]] || skip "needs ${1##*/}, which this build lacks"; }
+
+only_in_the_long_suite() { ((LONG_SUITE)) || skip "runs under scripts/test --all"; }
 
 use_standin() {
   needs "$STANDIN/libcuda.so.1"

@@ -48,6 +48,7 @@ END
 }
 
 @test "FetchContent takes Ferry from a git URL, and builds none of its tests" {
+  only_in_the_long_suite
   mkdir "the source"
   (cd "$SOURCE_DIR" && cp -r CMakeLists.txt LICENSE cli cmake docs examples include mapping plugins runtime "$OLDPWD/the source")
   git -C "the source" init --quiet --initial-branch main
