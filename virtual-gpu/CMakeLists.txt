@@ -1,0 +1,37 @@
+add_library(ferry_ptx STATIC
+  ptx/block_order.cpp ptx/emitter.cpp ptx/function_decoder.cpp ptx/lexer.cpp ptx/linker.cpp
+  ptx/lower_arithmetic.cpp ptx/lower_control.cpp ptx/lower_data_movement.cpp ptx/lower_logic.cpp
+  ptx/module_builder.cpp ptx/object.cpp ptx/operands.cpp ptx/scope.cpp ptx/statement.cpp ptx/syntax.cpp)
+target_link_libraries(ferry_ptx PUBLIC ferry_options)
+# GCC 12 sees an overlap in every sum of a literal and a string.
+target_compile_options(ferry_ptx PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+ferry_compile_by_directory(ferry_ptx)
+
+add_library(ferry_machine STATIC
+  machine/access.cpp machine/block.cpp machine/conversion_handlers.cpp machine/exchange.cpp
+  machine/fault_report.cpp machine/float_handlers.cpp machine/frame.cpp machine/grid.cpp
+  machine/handlers.cpp machine/heap.cpp machine/integer_handlers.cpp machine/memory_handlers.cpp
+  machine/memory_map.cpp machine/move_handlers.cpp machine/print.cpp machine/program.cpp
+  machine/region_cache.cpp machine/strands.cpp machine/system_calls.cpp machine/thread_handlers.cpp
+  machine/warp.cpp)
+target_link_libraries(ferry_machine PUBLIC ferry_ptx)
+# A kernel's arithmetic must be exactly what its instructions say, and must leave errno alone.
+target_compile_options(ferry_machine PRIVATE -ffp-contract=off -fno-math-errno)
+ferry_compile_by_directory(ferry_machine)
+
+add_library(ferry_virtual_gpu SHARED
+  driver/allocations.cpp driver/call.cpp driver/context_api.cpp driver/copy_api.cpp driver/cubin.cpp
+  driver/device_api.cpp driver/failure.cpp driver/first_names.cpp driver/launch_api.cpp
+  driver/lifetime.cpp driver/line_table.cpp driver/memory_api.cpp driver/module_api.cpp
+  driver/scheduler.cpp driver/settings.cpp driver/stream_api.cpp driver/virtual_memory.cpp
+  driver/virtual_memory_api.cpp)
+target_link_libraries(ferry_virtual_gpu PRIVATE ferry_machine ferry_core)
+ferry_compile_by_directory(ferry_virtual_gpu)
+set_source_files_properties(driver/first_names.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+ferry_export_only(ferry_virtual_gpu "${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map")
+# Its calls of its own functions must not go to NVIDIA's driver, if the program has that too.
+target_link_options(ferry_virtual_gpu PRIVATE LINKER:-Bsymbolic)
+set_target_properties(ferry_virtual_gpu PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY "${ferry_lib_dir}/ferry/virtual")
+install(TARGETS ferry_virtual_gpu DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry/virtual)
+add_dependencies(ferry ferry_virtual_gpu)

@@ -1,0 +1,22 @@
+// libomptarget and libgomp ask for some functions by the names of their first versions, which take
+// the same arguments.
+#include "plugins/cuda/driver_api.hpp"
+
+#undef cuEventDestroy
+#undef cuLinkAddData
+#undef cuLinkCreate
+
+extern "C" {
+
+CUresult cuEventDestroy(CUevent event) { return cuEventDestroy_v2(event); }
+
+CUresult cuLinkCreate(unsigned count, CUjit_option* options, void** values, CUlinkState* state) {
+  return cuLinkCreate_v2(count, options, values, state);
+}
+
+CUresult cuLinkAddData(CUlinkState state, CUjitInputType type, void* data, std::size_t bytes,
+                       const char* name, unsigned count, CUjit_option* options, void** values) {
+  return cuLinkAddData_v2(state, type, data, bytes, name, count, options, values);
+}
+
+}  // extern "C"
