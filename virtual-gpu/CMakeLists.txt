@@ -21,13 +21,13 @@ ferry_compile_by_directory(ferry_machine)
 
 add_library(ferry_virtual_gpu SHARED
   driver/allocations.cpp driver/call.cpp driver/context_api.cpp driver/copy_api.cpp driver/cubin.cpp
-  driver/device_api.cpp driver/failure.cpp driver/first_names.cpp driver/launch_api.cpp
+  driver/device_api.cpp driver/failure.cpp driver/other_names.cpp driver/launch_api.cpp
   driver/lifetime.cpp driver/line_table.cpp driver/memory_api.cpp driver/module_api.cpp
   driver/scheduler.cpp driver/settings.cpp driver/stream_api.cpp driver/virtual_memory.cpp
   driver/virtual_memory_api.cpp)
 target_link_libraries(ferry_virtual_gpu PRIVATE ferry_machine ferry_core)
 ferry_compile_by_directory(ferry_virtual_gpu)
-set_source_files_properties(driver/first_names.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(driver/other_names.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 ferry_export_only(ferry_virtual_gpu "${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map")
 # Its calls of its own functions must not go to NVIDIA's driver, if the program has that too.
 target_link_options(ferry_virtual_gpu PRIVATE LINKER:-Bsymbolic)

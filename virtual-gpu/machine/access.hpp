@@ -18,8 +18,8 @@ struct Access {
 };
 
 /// Throws Trap for a bad access. It leaves in `hint` what may serve the next one.
-std::byte* locate_slowly(Core& core, Span& hint, std::uint64_t address, unsigned lane,
-                         Access access);
+[[gnu::noinline]] std::byte* locate_slowly(Core& core, Span& hint, std::uint64_t address,
+                                           unsigned lane, Access access);
 
 inline std::byte* locate(Core& core, Span& hint, std::uint64_t address, unsigned lane,
                          Access access) {

@@ -1,7 +1,6 @@
 #include "virtual-gpu/machine/block.hpp"
 
 #include <bit>
-#include <cerrno>
 #include <cfenv>
 #include <new>
 #include <utility>
@@ -62,6 +61,7 @@ void Block::start(Core& core) {
   if (warps_.size() < warps) warps_.resize(warps);
   for (unsigned index = 0; index < warps; ++index) warps_[index].start(core, index);
   barriers_ = {};
+  level_start_ = {};
   live_ = runnable_ = all_lanes >> (warp_size - warps);
   last_warp_ = warp_size - 1;
   has_started_ = true;
@@ -75,30 +75,33 @@ void Block::run_slice(Core& core) {
       throw warps_[first_lane(live_)].fault_at_barrier(
           core, "waits at a barrier that the other threads of its block never reach: a deadlock");
     }
-    core.steps_left = steps_up_to(steps_per_turn);
-    left -= core.steps_left;
+    const std::int64_t allowed = core.steps_left = steps_up_to(steps_per_turn);
     run_turn(core, choose_warp());
-    left += core.steps_left;
+    const std::int64_t used =
+        std::exchange(core.has_put_off_store, false) ? 1 : allowed - core.steps_left;
+    level_start_.ran(used);
+    left -= used;
   }
 }
 
 unsigned Block::choose_warp() {
-  const unsigned from =
-      (random_ ? static_cast<unsigned>((*random_)() >> 8U) : last_warp_ + 1) % warp_size;
-  if (!random_)
-    return last_warp_ =
-               (from + first_lane(std::rotr(runnable_, static_cast<int>(from)))) % warp_size;
-  Mask candidates = runnable_;
-  for (unsigned skip = from % static_cast<unsigned>(std::popcount(runnable_)); skip > 0; --skip) {
-    candidates &= candidates - 1;
+  Mask candidates = runnable_ & ~level_start_.held();
+  if (random_) {
+    const auto count = static_cast<unsigned>(std::popcount(candidates));
+    for (auto skip = (*random_)() % count; skip > 0; --skip) candidates &= candidates - 1;
+  } else if (const Mask later = candidates & (all_lanes << last_warp_ << 1U); later != 0) {
+    candidates = later;
   }
-  return first_lane(candidates);
+  return last_warp_ = first_lane(candidates);
 }
 
 void Block::run_turn(Core& core, unsigned index) {
   Warp& warp = warps_[index];
+  core.must_put_off_shared_stores = level_start_.must_put_off_stores(index);
   const Warp::Pause pause = warp.run(core);
+  if (core.has_put_off_store) level_start_.put_store_off(index);
   if (pause == Warp::Pause::turn_over) return;
+  level_start_.stopped(index);
   if (pause == Warp::Pause::finished) {
     live_ &= ~lane_bit(index);
     runnable_ &= ~lane_bit(index);
@@ -114,6 +117,7 @@ void Block::run_turn(Core& core, unsigned index) {
   barriers_.open(live_, [&](unsigned waiter, Tally tally) {
     warps_[waiter].leave_barrier(core, tally);
     runnable_ |= lane_bit(waiter);
+    level_start_.left_barrier(waiter);
   });
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "virtual-gpu/machine/barriers.hpp"
+#include "virtual-gpu/machine/level_start.hpp"
 #include "virtual-gpu/machine/warp.hpp"
 
 namespace virtual_gpu::machine {
@@ -40,6 +41,7 @@ class Block {
   std::deque<Warp> warps_;
   std::vector<std::byte> shared_;
   Barriers barriers_;
+  LevelStart level_start_;
   Mask live_ = 0;
   Mask runnable_ = 0;
   unsigned last_warp_ = 0;

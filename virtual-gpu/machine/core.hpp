@@ -65,6 +65,9 @@ struct Core {
 
   WarpState* warp = nullptr;
   std::int64_t steps_left = 0;
+  /// See level_start.hpp. A store that is put off ends the turn, and is tried again in the next.
+  bool must_put_off_shared_stores = false;
+  bool has_put_off_store = false;
 
   Frame* frame = nullptr;
   Lanes* registers = nullptr;

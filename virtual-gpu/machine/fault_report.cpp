@@ -13,24 +13,28 @@ std::string point_text(const Extent& extent, std::uint64_t number) {
   return "(" + std::to_string(x) + ", " + std::to_string(y) + ", " + std::to_string(z) + ")";
 }
 
-/// The innermost line that is known. If that is in a library, the kernel's own line comes first.
-std::string place_text(const Core& core, const Strand& strand) {
-  const std::vector<std::string>& files = core.launch.program->module().files;
-  const ptx::Function& kernel = *core.launch.kernel->function;
-  const ptx::Function& innermost = *strand.frame->routine->function;
-  std::string line;
+/// " at FILE:LINE" for the innermost call in that object whose line is known, or nothing.
+std::string line_text(const Program& program, const Strand& strand, std::uint32_t object) {
   std::uint32_t step = strand.step;
   for (const Frame* frame = strand.frame; frame != nullptr; frame = frame->caller) {
-    const ptx::SourceLine source = frame->routine->steps[step].instruction.source;
+    const auto [file, line] = frame->routine->steps[step].instruction.source;
     step = frame->call_step;
-    if (source.line == 0 || files[source.file] == "<dummy>") continue;
-    const bool is_own = frame->routine->function->object == kernel.object;
-    if (line.empty() || is_own) line = files[source.file] + ":" + std::to_string(source.line);
-    if (is_own) break;
+    if (line == 0 || frame->routine->function->object != object) continue;
+    const std::string& name = program.module().files[file];
+    // That is GCC's file for code of its own making.
+    if (name != "<dummy>") return " at " + name + ":" + std::to_string(line);
   }
-  const std::string function = innermost.object == kernel.object ? "" : " in " + innermost.name;
-  if (line.empty()) return function + " (build with -g to see the line)";
-  return " at " + line + function;
+  return "";
+}
+
+/// The kernel's own line comes first, even if the fault is in a library.
+std::string place_text(const Launch& launch, const Strand& strand) {
+  const std::uint32_t own_object = launch.kernel->function->object;
+  const ptx::Function& innermost = *strand.frame->routine->function;
+  std::string place = line_text(*launch.program, strand, own_object);
+  if (place.empty()) place = " (build with -g to see the line)";
+  if (innermost.object == own_object) return place;
+  return place + ", in " + innermost.name + line_text(*launch.program, strand, innermost.object);
 }
 
 }  // namespace
@@ -43,7 +47,7 @@ std::string hexadecimal(std::uint64_t value) {
 
 Fault report(const Trap& trap, const Core& core, unsigned warp, const Strand& strand) {
   const Launch& launch = core.launch;
-  return {trap.kind, "kernel " + launch.kernel->function->name + place_text(core, strand) +
+  return {trap.kind, "kernel " + launch.kernel->function->name + place_text(launch, strand) +
                          ": thread " + point_text(launch.block, (warp * warp_size) + trap.lane) +
                          " of block " + point_text(launch.grid, core.block_number) + " " +
                          trap.deed};

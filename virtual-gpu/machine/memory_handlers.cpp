@@ -81,6 +81,11 @@ struct Accesses {
     const Lanes& values = core.value(instruction.operands[0]);
     const Lanes& bases = core.value(instruction.operands[1]);
     const std::uint64_t offset = instruction.immediate;
+    const std::uint64_t first_address = bases[first_lane(lanes)] + offset;
+    if (core.must_put_off_shared_stores && ptx::is_in(ptx::Window::shared, first_address)) {
+      core.has_put_off_store = true;
+      return core.end_turn();
+    }
     const Row row = lanes == all_lanes ? row_of<Value>(core, hint, instruction, access) : Row{};
     if (row.shape == Row::Shape::one_value) {
       write(row.first, values.back());
@@ -95,7 +100,7 @@ struct Accesses {
         write(locate(core, hint, bases[lane] + offset, lane, access), values[lane]);
       });
     }
-    if (ptx::is_in(ptx::Window::global, bases[first_lane(lanes)] + offset)) core.warp->spin.wrote();
+    if (ptx::is_in(ptx::Window::global, first_address)) core.warp->spin.wrote();
   }
 
   static Value updated(Atomic operation, Value old, Value operand, Value replacement) {

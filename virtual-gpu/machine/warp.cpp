@@ -110,7 +110,7 @@ void Warp::advance(Core& core, Strand& strand) {
       return control(core, strand);
     }
   } while (place < meeting && core.steps_left > 0);
-  strand.step = place;
+  if (!core.has_put_off_store) strand.step = place;
 }
 
 void Warp::control(Core& core, Strand& strand) {

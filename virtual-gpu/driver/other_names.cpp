@@ -1,5 +1,5 @@
-// libomptarget and libgomp ask for some functions by the names of their first versions, which take
-// the same arguments.
+// Other versions of some functions, which take the same arguments. libomptarget and libgomp ask for
+// first versions, and CUDA 13's header for a later one.
 #include "plugins/cuda/driver_api.hpp"
 
 #undef cuEventDestroy
@@ -9,6 +9,10 @@
 extern "C" {
 
 CUresult cuEventDestroy(CUevent event) { return cuEventDestroy_v2(event); }
+
+CUresult cuEventElapsedTime_v2(float* milliseconds, CUevent start, CUevent end) {
+  return cuEventElapsedTime(milliseconds, start, end);
+}
 
 CUresult cuLinkCreate(unsigned count, CUjit_option* options, void** values, CUlinkState* state) {
   return cuLinkCreate_v2(count, options, values, state);
