@@ -2,13 +2,15 @@
 
 function x_of(value) { return 240 + 70 * log(value < 0.5 ? 0.5 : value > 32 ? 32 : value) / log(2) }
 
+function short_device(   words) { split(device, words, ","); return words[1] }
+
 function draw(file,   colours, height, b, w, y, tick, value, left) {
   split("#1f6fb2 #d9822b #3f9b5c", colours)
   height = 64 + workload_count * (14 * build_count + 8)
   printf "<svg xmlns='http://www.w3.org/2000/svg' width='640' height='%d' font-family='sans-serif' font-size='12'>\n", height >file
   print "<rect width='100%' height='100%' fill='white'/>" >file
   printf "<text x='10' y='18' font-weight='bold'>Speed on Ferry over the stock runtime, same binary, %s</text>\n",
-    ENVIRON["PART"] == "gpu" ? "GPU" : "host device" >file
+    short_device() >file
   for (tick = 0.5; tick <= 32; tick *= 2) {
     printf "<path d='M%d 44V%d' stroke='%s'/>", x_of(tick), height - 18, tick == 1 ? "#444" : "#ddd" >file
     printf "<text x='%d' y='%d' text-anchor='middle'>%g×</text>\n", x_of(tick), height - 4, tick >file

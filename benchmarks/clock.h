@@ -1,4 +1,4 @@
-/* The workloads' clock, in seconds. With WORKLOADS_COUNT_CALLS set, each call to the stand-in
+/* The workloads' clock, in seconds. With WORKLOADS_COUNT_CALLS set, each call to the virtual GPU's
    driver is a microsecond and nothing else takes time, so the workloads print calls per operation.
  */
 #pragma once
@@ -13,9 +13,9 @@ static double now(void) {
   if (counts < 0) counts = getenv("WORKLOADS_COUNT_CALLS") != NULL;
   if (counts) {
     void* driver = dlopen("libcuda.so.1", RTLD_LAZY);
-    long (*calls)(void) = driver ? (long (*)(void))dlsym(driver, "standin_call_count") : NULL;
+    long (*calls)(void) = driver ? (long (*)(void))dlsym(driver, "ferry_virtual_call_count") : NULL;
     if (!calls) {
-      fputs("WORKLOADS_COUNT_CALLS needs the stand-in driver\n", stderr);
+      fputs("WORKLOADS_COUNT_CALLS needs the virtual GPU\n", stderr);
       exit(1);
     }
     return 1e-6 * (double)calls();

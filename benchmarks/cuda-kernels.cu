@@ -1,7 +1,5 @@
 // The kernels of cuda-workloads.c. They need no toolkit: Clang builds them from its own built-ins.
-// Built for the host, they are the twins that the stand-in driver runs, as one thread; that takes
-// every parameter as an integer, so doubles come as their bits.
-#ifdef __CUDA_ARCH__
+// Every parameter is one 64-bit word, so doubles come as their bits.
 #define KERNEL extern "C" __attribute__((global)) void
 #define DEVICE static __attribute__((device))
 
@@ -33,13 +31,6 @@ DEVICE void add_to(double* sum, double value) {
   value = warp_sum(thread < __nvvm_read_ptx_sreg_ntid_x() / 32 ? warps[thread] : 0);
   if (thread == 0) __nvvm_atom_add_gen_d(sum, value);
 }
-#else
-#define KERNEL extern "C" void
-
-static long first() { return 0; }
-static long stride() { return 1; }
-static void add_to(double* sum, double value) { *sum += value; }
-#endif
 
 #define EACH(i, n) for (long i = first(); i < (n); i += stride())
 

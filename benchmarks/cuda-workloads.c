@@ -1,38 +1,16 @@
 /* The workloads as one would write them for CUDA by hand, which is the limit for any runtime:
    device memory is allocated once, host memory is pinned, and scalars are a kernel's parameters.
    usage: cuda-workloads CUBIN [NAME]... */
-#include <cuda.h>
 #include <stdint.h>
 
+#include "cuda-driver.h"
 #include "harness.h"
-
-/* The driver is opened at run time, so that this builds where there is none. */
-#define NAME_OF(function) #function
-#define DRIVER(function, ...)                                    \
-  do {                                                           \
-    static __typeof__(function)* call;                           \
-    if (!call) call = (__typeof__(call))find(NAME_OF(function)); \
-    check(call(__VA_ARGS__), #function);                         \
-  } while (0)
 
 static CUstream stream;
 static CUmodule module;
 /* One sum on the device, and where it lands. */
 static CUdeviceptr device_sum;
 static double* host_sum;
-
-static void check(CUresult result, const char* call) {
-  if (result == CUDA_SUCCESS) return;
-  fprintf(stderr, "%s failed with CUDA error %d\n", call, result);
-  exit(1);
-}
-
-static void* find(const char* name) {
-  void* driver = dlopen("libcuda.so.1", RTLD_NOW);
-  void* function = driver ? dlsym(driver, name) : NULL;
-  check(function ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND, name);
-  return function;
-}
 
 static CUfunction kernel(const char* name) {
   CUfunction function = NULL;

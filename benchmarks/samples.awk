@@ -1,4 +1,5 @@
 # Gathers lines of: build, side (such as stock, ferry or cuda), workload, figure, and ok or WRONG.
+# A line that starts with # names the device.
 
 function add(key, figure,   place) {
   for (place = ++count[key]; place > 1 && sorted[key, place - 1] > figure; place--)
@@ -42,6 +43,7 @@ function extra_cost(build, side, workload,   key, stock, costs, rounds, round, s
 
 function title(build) { gsub("_", " ", build); return build }
 
+/^# / { device = substr($0, 3); next }
 $5 != "ok" { print "benchmarks: failed: " $0 >"/dev/stderr"; failed = 1; next }
 { add($1 SUBSEP $2 SUBSEP $3, $4 + 0) }
 $2 == "cuda" { has_cuda = 1; next }

@@ -9,9 +9,6 @@ target_link_libraries(catch_main PUBLIC Catch2::Catch2 ferry_core)
 # Optimising Catch2 takes longer than the tests run.
 target_compile_options(catch_main PUBLIC -O0)
 
-if(TARGET ferry-plugin-cuda)
-  add_subdirectory(standin)
-endif()
 add_subdirectory(unit)
 add_subdirectory(plugins)
 add_subdirectory(tasks)
@@ -31,6 +28,10 @@ set(libgomp_settings "GCC=${FERRY_TEST_GCC}" "GXX=${FERRY_TEST_GXX}" "GFORTRAN=$
 ferry_test(host/libgomp COMMAND ${check_libgomp} host ${libgomp_dirs} ENVIRONMENT ${libgomp_settings})
 ferry_test(host/libgomp.clang COMMAND ${check_libgomp} clang ${libgomp_dirs}
   ENVIRONMENT ${libgomp_settings} "CLANG=${FERRY_TEST_CLANG}" "LLVM_LIB_DIR=${llvm_lib_dir}" TIME_LIMIT=30)
+if(FERRY_TEST_ALL)
+  # Nobody here wrote libgomp, so this vouches for the virtual GPU.
+  set(stock_demand STOCK_MUST_PASS=770)
+endif()
 ferry_test(gpu/libgomp MISSING ${gcc-ptx_missing} ${cuda_plugin_missing}
-  COMMAND ${if_gpu} ${check_libgomp} cuda ${libgomp_dirs} ENVIRONMENT ${libgomp_settings})
+  COMMAND ${on_gpu} any ${check_libgomp} cuda ${libgomp_dirs} ENVIRONMENT ${libgomp_settings} ${stock_demand})
 set_tests_properties(host/libgomp host/libgomp.clang gpu/libgomp PROPERTIES TIMEOUT 3600 RUN_SERIAL ON)

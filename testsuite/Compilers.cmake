@@ -61,6 +61,7 @@ foreach(major 12 13)
     ask(version "${toolkit}/bin/ptxas" --version)
     if(version MATCHES "release ${major}\\.")
       unset(${flavour}_missing)
+      set(${flavour}_toolkit "${toolkit}")
       set(${flavour}_driver ${CMAKE_COMMAND} -E env --modify "PATH=path_list_prepend:${toolkit}/bin"
         ${FERRY_TEST_CLANG})
       set(${flavour}_flags --offload-arch=${FERRY_TEST_GPU_ARCH} "--cuda-path=${toolkit}"

@@ -14,33 +14,43 @@ endif()
 set(gpu_list "${CMAKE_CURRENT_BINARY_DIR}/programs/gpu-tests.txt")
 file(WRITE "${gpu_list}" "")
 
-# add_runs(NAME FLAVOUR [VIRTUAL] [ARGUMENTS word...] [ENVIRONMENT name=value...])
-# A VIRTUAL program needs what a real GPU need not have, such as a second device.
+# add_runs(NAME FLAVOUR [VIRTUAL | REAL] [STOCK_TOO] [ARGUMENTS word...] [ENVIRONMENT name=value...])
+# GPU code runs on the machine's GPU, or else on the virtual one. A VIRTUAL program needs what a real
+# GPU need not have, such as a second device, and a REAL one NVIDIA's libraries. STOCK_TOO also runs it
+# on its own runtime over the virtual GPU.
+set(run_options VIRTUAL REAL STOCK_TOO)
 function(add_runs name flavour)
-  cmake_parse_arguments(PARSE_ARGV 2 run "NOT_ON_STANDIN;VIRTUAL" "" "ARGUMENTS;ENVIRONMENT")
-  set(program "${program_dir}/${name}.${flavour}" ${run_ARGUMENTS})
+  cmake_parse_arguments(PARSE_ARGV 2 run "${run_options}" "" "ARGUMENTS;ENVIRONMENT")
+  set(test ${name}.${flavour})
+  set(program "${program_dir}/${test}" ${run_ARGUMENTS})
   if(NOT flavour MATCHES "ptx|cuda")
-    ferry_test(host/${name}.${flavour} MISSING ${${flavour}_missing}
+    ferry_test(host/${test} MISSING ${${flavour}_missing}
       COMMAND ${run_program} host ${program} ENVIRONMENT FERRY_DISTURB_SEED=1 ${run_ENVIRONMENT})
     return()
   endif()
   set(missing ${${flavour}_missing} ${cuda_plugin_missing})
-  if(NOT run_NOT_ON_STANDIN)
-    string(REPLACE sm_ "" architecture ${FERRY_TEST_GPU_ARCH})
-    ferry_test(standin/${name}.${flavour} MISSING ${missing} COMMAND ${run_program} cuda ${program}
-      ENVIRONMENT "LD_LIBRARY_PATH=${standin_dir}" "STANDIN_TWIN=${program_dir}/${name}.clang"
-        STANDIN_SM=${architecture} ${run_ENVIRONMENT})
+  set(group gpu)
+  set(needs any)
+  if(run_VIRTUAL)
+    set(group virtual)
+    set(needs virtual)
+  elseif(run_REAL)
+    set(needs real)
   endif()
-  if(NOT run_VIRTUAL)
-    ferry_test(gpu/${name}.${flavour} MISSING ${missing} COMMAND ${if_gpu} ${run_program} cuda ${program})
-    if(NOT missing)
-      list(JOIN run_ARGUMENTS " " arguments)
-      if(run_NOT_ON_STANDIN)
-        file(APPEND "${gpu_list}" "real ${name}.${flavour} ${arguments}\n")
-      else()
-        file(APPEND "${gpu_list}" "any ${name}.${flavour} ${arguments}\n")
-      endif()
-    endif()
+  string(REPLACE ";" " " environment "${run_ENVIRONMENT}")
+  list(PREPEND run_ENVIRONMENT FERRY_VIRTUAL_ARCH=${FERRY_TEST_GPU_ARCH})
+  ferry_test(${group}/${test} MISSING ${missing} COMMAND ${on_gpu} ${needs} ${run_program} gpu ${program}
+    ENVIRONMENT ${run_ENVIRONMENT})
+  # libomptarget 19 refuses CUDA 13's cubins.
+  if(run_STOCK_TOO AND NOT flavour STREQUAL clang-cuda13)
+    ferry_test(stock/${test} MISSING ${missing} COMMAND ${on_gpu} virtual ${run_stock} ${program}
+      ENVIRONMENT "LLVM_LIB_DIR=${llvm_lib_dir}" ${run_ENVIRONMENT})
+  endif()
+  # For the GPU kit, which has only Debian 12's C library.
+  if(NOT missing AND NOT run_VIRTUAL AND NOT flavour STREQUAL gcc14-ptx)
+    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME directory)
+    list(JOIN run_ARGUMENTS " " arguments)
+    file(APPEND "${gpu_list}" "${directory}|${needs}|${test}|${environment}|${arguments}\n")
   endif()
 endfunction()
 
@@ -56,7 +66,7 @@ function(add_program source)
       list(APPEND link_flags -std=c++20)
     endif()
   endif()
-  cmake_parse_arguments(program "NOT_ON_STANDIN;VIRTUAL" "" "FLAVOURS;EVERYDAY;ARGUMENTS;ENVIRONMENT"
+  cmake_parse_arguments(program "${run_options}" "" "FLAVOURS;EVERYDAY;ARGUMENTS;ENVIRONMENT"
     ${program_UNPARSED_ARGUMENTS})
   if(NOT program_NAME)
     cmake_path(GET source STEM program_NAME)
@@ -66,7 +76,7 @@ function(add_program source)
     set(program_FLAVOURS ${${model}_flavours})
   endif()
   set(options ARGUMENTS ${program_ARGUMENTS} ENVIRONMENT ${program_ENVIRONMENT})
-  foreach(option NOT_ON_STANDIN VIRTUAL)
+  foreach(option IN LISTS run_options)
     if(program_${option})
       list(APPEND options ${option})
     endif()

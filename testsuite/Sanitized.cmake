@@ -2,7 +2,7 @@
 # of them caps or measures memory.
 add_custom_target(sanitized_tests)
 add_dependencies(sanitized_tests unit_tests plugin_contract task_tests)
-foreach(target standin_driver cuda_context_test fuzz_parsers)
+foreach(target cuda_context_test fuzz_parsers)
   if(TARGET ${target})
     add_dependencies(sanitized_tests ${target})
   endif()

@@ -1,8 +1,9 @@
 # Registers tests. One that this machine cannot run is listed as skipped, with the reason.
-set(standin_dir "${CMAKE_CURRENT_BINARY_DIR}/standin")
+set(virtual_gpu_dir "${ferry_lib_dir}/ferry/virtual")
 set(program_dir "${CMAKE_CURRENT_BINARY_DIR}/programs/bin")
 set(run_program "${CMAKE_CURRENT_SOURCE_DIR}/run-program")
-set(if_gpu "${CMAKE_CURRENT_SOURCE_DIR}/if-gpu")
+set(run_stock "${CMAKE_CURRENT_SOURCE_DIR}/run-stock")
+set(on_gpu "${CMAKE_CURRENT_SOURCE_DIR}/on-gpu")
 
 # The everyday suite takes every Nth of libgomp's tests.
 set(libgomp_sample 12)
@@ -18,10 +19,11 @@ function(ferry_test name)
     set(test_COMMAND sh -c "echo \"skipped: needs $0\" && exit 77" "${missing}")
   endif()
   add_test(NAME ${name} COMMAND ${test_COMMAND})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300
-    ENVIRONMENT "FERRY=${ferry_bin_dir}/ferry;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;${test_ENVIRONMENT}")
+  set(environment "FERRY=${ferry_bin_dir}/ferry" "VIRTUAL_GPU=${virtual_gpu_dir}"
+    "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache" ${test_ENVIRONMENT})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 ENVIRONMENT "${environment}")
 endfunction()
 
 if(NOT TARGET ferry-plugin-cuda)
-  set(cuda_plugin_missing "the CUDA plugin, and so cuda.h")
+  set(cuda_plugin_missing "the CUDA plugin, which FERRY_CUDA has turned off")
 endif()

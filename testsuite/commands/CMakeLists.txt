@@ -4,13 +4,12 @@ set(environment
   "GCC=${FERRY_TEST_GCC}" "GXX=${FERRY_TEST_GXX}" "GFORTRAN=${FERRY_TEST_GFORTRAN}"
   "CLANG=${FERRY_TEST_CLANG}" "LLVM_LIB_DIR=${llvm_lib_dir}" GPU_ARCH=${FERRY_TEST_GPU_ARCH}
   LONG_SUITE=$<BOOL:${FERRY_TEST_ALL}>)
-foreach(name bad-input cc check clang devices errors faults gcc info inspect install memory mpi observers run tasks speed structure)
+foreach(name bad-input cc check clang devices driver-calls errors faults gcc info inspect install memory mpi observers run tasks speed structure)
   ferry_test(commands/${name} COMMAND ${FERRY_BATS} --print-output-on-failure
     "${CMAKE_CURRENT_SOURCE_DIR}/${name}.bats" ENVIRONMENT ${environment})
 endforeach()
-ferry_test(commands/standin MISSING ${cuda_plugin_missing}
-  COMMAND ${FERRY_BATS} --print-output-on-failure "${CMAKE_CURRENT_SOURCE_DIR}/standin.bats"
-  ENVIRONMENT ${environment})
 ferry_test(commands/gpu-kit MISSING ${cuda_plugin_missing} ${clang-cuda12_missing}
   COMMAND ${FERRY_BATS} --print-output-on-failure "${CMAKE_CURRENT_SOURCE_DIR}/gpu-kit.bats"
   ENVIRONMENT ${environment})
+# Its steps have time limits, which other tests must not eat into.
+set_tests_properties(commands/gpu-kit PROPERTIES TIMEOUT 1200 RUN_SERIAL ON)

@@ -5,7 +5,7 @@ load helpers
 
 range() { echo "\[0x[0-9a-f]+, 0x[0-9a-f]+\) \($1 bytes\)"; }
 
-# refuses PROGRAM MISTAKE PATTERN: in every build, on the host device and on the stand-in driver.
+# refuses PROGRAM MISTAKE PATTERN: in every build, on the host device and on the virtual GPU.
 refuses() {
   local program device
   needs "$PROGRAMS/$1.gcc"
@@ -13,8 +13,8 @@ refuses() {
     [[ $2 != absent || $program != */omp-*.gcc* ]] || continue # GCC 12 lacks `present`.
     device=host
     [[ $program != *-ptx && $program != *-cuda1? ]] || device=cuda
-    [[ $device == host || -e $STANDIN/libcuda.so.1 ]] || continue
-    LD_LIBRARY_PATH=$STANDIN fails_with "$3" "$FERRY" run --device $device --memory-limit 4M -- "$program" "$2"
+    [[ $device == host || -e $BUILD_DIR/$LIB_DIR/ferry/ferry-plugin-cuda.so ]] || continue
+    LD_LIBRARY_PATH=$VIRTUAL_GPU fails_with "$3" "$FERRY" run --device $device --memory-limit 4M -- "$program" "$2"
     [[ $output == "table unchanged" ]]
   done
 }
@@ -65,8 +65,8 @@ refuses() {
 }
 
 @test "a GPU that runs out of memory" {
-  use_standin
-  STANDIN_MEMORY_MIB=8 fails_with "out of device memory on cuda:0.* of 8 MiB on the device" \
+  use_virtual_gpu_as_cuda
+  FERRY_VIRTUAL_MEMORY=8M fails_with "out of device memory on cuda:0.* of 8 MiB on the device" \
     "$FERRY" run -- "$PROGRAMS/acc-bad-input.gcc-ptx" out-of-memory
   [[ $output == "table unchanged" ]]
 }

@@ -15,7 +15,7 @@ workloads=$SOURCE_DIR/benchmarks/workloads.c
 }
 
 @test "GCC's workloads pass when linked for CUDA" {
-  use_standin
+  use_virtual_gpu_as_cuda
   "$FERRY" cc --device cuda "$GCC" -O2 -fopenacc "$workloads" -o acc
   "$FERRY" cc "$GCC" -O2 -fopenmp "$workloads" -o omp
   all_workloads_pass cuda ./acc
@@ -23,11 +23,10 @@ workloads=$SOURCE_DIR/benchmarks/workloads.c
 }
 
 @test "Clang's workloads pass when linked for CUDA" {
-  use_standin
+  use_virtual_gpu_as_cuda
   command -v ptxas || skip "needs ptxas on the path"
   "$FERRY" cc "$CLANG" -w -O2 "$workloads" -o clang
-  "$FERRY" cc --device host "$CLANG" -O2 "$workloads" -o twin
-  STANDIN_TWIN=twin all_workloads_pass cuda ./clang
+  all_workloads_pass cuda ./clang
 }
 
 @test "compiling and linking apart gives no warning, in C, C++ and Fortran" {
@@ -70,6 +69,13 @@ END
   "$FERRY" cc --device host "$CLANG" "$SOURCE_DIR/examples/dot.c" -o dot
   run -0 ./dot
   [[ $output == "On device 0 of 1, the dot product is 9999900000." ]]
+}
+
+@test "the example gives the same result as GPU code on the virtual GPU" {
+  needs_cuda_plugin
+  "$FERRY" cc --device virtual "$GCC" -O2 -fopenacc "$SOURCE_DIR/examples/heat.c" -o heat
+  run -0 "$FERRY" run --device virtual -- ./heat
+  [[ $output == "On Ferry virtual GPU, the middle of the rod is at 11.39 degrees after 2000 steps." ]]
 }
 
 @test "--show prints a command that a shell runs as it is" {

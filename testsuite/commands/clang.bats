@@ -20,9 +20,8 @@ same_events() {
 @test "so does one with OpenMP 5.1's callbacks" { TOOL_EMI=1 same_events; }
 
 @test "a GPU image's constructors run first, and its destructors last" {
-  use_standin
+  use_virtual_gpu_as_cuda
   needs "$PROGRAMS/clang-device-constructors.clang-cuda12"
-  STANDIN_LAUNCHES=record STANDIN_TWIN=$PROGRAMS/clang-device-constructors.clang \
-    "$FERRY" run -- "$PROGRAMS/clang-device-constructors.clang-cuda12"
+  FERRY_VIRTUAL_LAUNCHES=record "$FERRY" run -- "$PROGRAMS/clang-device-constructors.clang-cuda12"
   [[ $(cut -d' ' -f1 record | xargs) == nvptx?device?init\ __omp_*\ __omp_*\ nvptx?device?fini ]]
 }

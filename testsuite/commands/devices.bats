@@ -12,7 +12,7 @@ runs_on() {
 }
 
 @test "without a GPU the host device is the default, and asking for CUDA is an error" {
-  [[ ! -e $STANDIN/libcuda.so.1 ]] || export LD_LIBRARY_PATH=$STANDIN STANDIN_DEVICES=0
+  export LD_LIBRARY_PATH=$VIRTUAL_GPU FERRY_VIRTUAL_DEVICES=0
   runs_on host:0 -- "$PROGRAMS/acc-workloads.gcc-ptx"
   local program
   for program in acc-workloads.gcc-ptx omp-workloads.gcc omp-workloads.clang; do
@@ -23,7 +23,7 @@ runs_on() {
 }
 
 @test "a GPU is the default only for a program that has code for it" {
-  use_standin
+  use_virtual_gpu_as_cuda
   runs_on cuda:0 -- "$PROGRAMS/acc-workloads.gcc-ptx"
   runs_on host:0 -- "$PROGRAMS/acc-workloads.gcc"
   runs_on host:0 -- "$PROGRAMS/omp-workloads.clang"
@@ -31,14 +31,14 @@ runs_on() {
 }
 
 @test "a constructor that maps data before GCC has registered its PTX still gets the GPU" {
-  use_standin
+  use_virtual_gpu_as_cuda
   run -0 "$FERRY" run --log=summary -- "$PROGRAMS/acc-constructor-maps-data.gcc-ptx"
   [[ $output == "ferry: cuda:0: 1 launches"* ]]
 }
 
 @test "a GPU is chosen by number or by rank" {
-  use_standin
-  export STANDIN_DEVICES=3
+  use_virtual_gpu_as_cuda
+  export FERRY_VIRTUAL_DEVICES=3
   runs_on cuda:2 --device CUDA:2 -- "$PROGRAMS/omp-workloads.gcc-ptx"
   SLURM_LOCALID=4 runs_on cuda:1 --device cuda:rank -- "$PROGRAMS/acc-workloads.gcc-ptx"
   ACC_DEVICE_NUM=1 runs_on cuda:1 -- "$PROGRAMS/acc-workloads.gcc-ptx"
@@ -48,24 +48,24 @@ runs_on() {
 }
 
 @test "a driver that is there but broken is an error" {
-  use_standin
-  STANDIN_INIT_ERROR=803 fails_with "CUDA plugin does not work: cuInit.*803.*--device host" \
+  use_virtual_gpu_as_cuda
+  FERRY_VIRTUAL_INIT_ERROR=803 fails_with "CUDA plugin does not work: cuInit.*803.*--device host" \
     "$FERRY" run -- "$PROGRAMS/acc-workloads.gcc-ptx"
 }
 
 @test "a program without code for the GPU is an error" {
-  use_standin
+  use_virtual_gpu_as_cuda
   fails_with "no code for cuda:0" "$FERRY" run --device cuda -- "$PROGRAMS/acc-workloads.gcc"
   fails_with "no code for cuda:0.*not for an NVIDIA GPU" \
     "$FERRY" run --device cuda -- "$PROGRAMS/omp-workloads.clang"
-  STANDIN_SM=70 fails_with "no code for cuda:0 \(sm_70\): its PTX needs sm_80" \
+  FERRY_VIRTUAL_ARCH=sm_70 fails_with "no code for cuda:0 \(sm_70\): its PTX needs sm_80" \
     "$FERRY" run -- "$PROGRAMS/acc-workloads.gcc-ptx"
 }
 
 cubin_is_refused() {
   needs "$PROGRAMS/$1"
-  use_standin
-  STANDIN_SM=61 fails_with "no code for cuda:0 \(sm_61\): its image is for $GPU_ARCH" "$FERRY" run -- "$PROGRAMS/$1"
+  use_virtual_gpu_as_cuda
+  FERRY_VIRTUAL_ARCH=sm_61 fails_with "no code for cuda:0 \(sm_61\): its image is for $GPU_ARCH" "$FERRY" run -- "$PROGRAMS/$1"
   fails_with "no code for host:0.*is for an NVIDIA GPU" "$FERRY" run --device host -- "$PROGRAMS/$1"
 }
 

@@ -88,13 +88,13 @@ ferry:   .* kernel '[^']*fault[^']*', launched at $(at "${build/clang/omp}-launc
 }
 
 @test "a fault that the driver reports names the kernel and its launch" {
-  use_standin
-  needs "$PROGRAMS/acc-workloads.gcc-ptx"
-  local workload
-  for workload in launch launch_queued reduce; do
-    STANDIN_FAULTY_KERNEL=$workload WORKLOADS_SHRINK=100 fails_with "CUDA error 700.*
-ferry:   not known to have finished: the kernel '$workload._omp_fn.0', launched at $workload\+0x" \
-      "$FERRY" run -- "$PROGRAMS/acc-workloads.gcc-ptx" $workload
+  use_virtual_gpu_as_cuda
+  needs "$PROGRAMS/acc-kernels-that-fault.gcc-ptx"
+  local kernel
+  for kernel in waited queued reducing; do
+    fails_with "CUDA error 700.*
+ferry:   not known to have finished: the kernel '$kernel._omp_fn.0', launched at $kernel\+0x" \
+      "$FERRY" run -- "$PROGRAMS/acc-kernels-that-fault.gcc-ptx" $kernel
   done
 }
 

@@ -55,7 +55,7 @@ builds=(acc-process-ends.gcc omp-process-ends.gcc omp-process-ends.clang)
   done
   LIBOMP_USE_HIDDEN_HELPER_TASK=0 ends omp-process-ends.clang queued
   needs "$PROGRAMS/acc-process-ends.gcc-ptx"
-  use_standin
+  use_virtual_gpu_as_cuda
   run -0 "$FERRY" run --device cuda --log=summary -- "$PROGRAMS/acc-process-ends.gcc-ptx" queued
   [[ $output == *"201 launches"* ]]
 }

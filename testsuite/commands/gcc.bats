@@ -51,8 +51,8 @@ ferry: no work is pending" ]]
 
 @test "GCC 16: interop objects of the CUDA plugin" {
   needs "$PROGRAMS/omp-additions-of-gcc-16.gcc16"
-  use_standin
-  STANDIN_DEVICES=2 run -0 "$FERRY" run --device cuda -- "$PROGRAMS/omp-additions-of-gcc-16.gcc16" cuda
+  use_virtual_gpu_as_cuda
+  FERRY_VIRTUAL_DEVICES=2 run -0 "$FERRY" run --device cuda -- "$PROGRAMS/omp-additions-of-gcc-16.gcc16" cuda
 }
 
 @test "libgomp's rules make an unmatched pointer null" {
@@ -84,9 +84,9 @@ END
 }
 
 @test "a program without regions gets the GPU that it asks for" {
-  use_standin
+  use_virtual_gpu_as_cuda
   echo 'int main(void) { acc_init(acc_device_nvidia); return !acc_get_current_cuda_context(); }' >ask.c
   "$GCC" -fopenacc -foffload=disable -include openacc.h ask.c -o ask
   run -0 "$FERRY" run -- ./ask
-  STANDIN_DEVICES=0 fails_with "type nvidia was asked for" "$FERRY" run -- ./ask
+  FERRY_VIRTUAL_DEVICES=0 fails_with "type nvidia was asked for" "$FERRY" run -- ./ask
 }

@@ -1,9 +1,9 @@
-# What the command tests share. CMake sets FERRY, SOURCE_DIR, BUILD_DIR and the compilers.
+# What the command tests share. CMake sets FERRY, VIRTUAL_GPU, SOURCE_DIR, BUILD_DIR and the compilers.
 # shellcheck disable=SC2154 # bats' run sets status, output and stderr.
 bats_require_minimum_version 1.5.0
 
 export PROGRAMS=$BUILD_DIR/testsuite/programs/bin
-export STANDIN=$BUILD_DIR/testsuite/standin
+export FERRY_VIRTUAL_STRICT=on FERRY_VIRTUAL_ARCH=$GPU_ARCH
 export LIBRARY=$BUILD_DIR/$LIB_DIR/libferry.so
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
@@ -12,9 +12,18 @@ needs() { [[ -e $1 ]] || skip "needs ${1##*/}, which this build lacks"; }
 
 only_in_the_long_suite() { ((LONG_SUITE)) || skip "runs under scripts/test --all"; }
 
-use_standin() {
-  needs "$STANDIN/libcuda.so.1"
-  export LD_LIBRARY_PATH=$STANDIN
+needs_cuda_plugin() { needs "$BUILD_DIR/$LIB_DIR/ferry/ferry-plugin-cuda.so"; }
+
+# Ferry then sees a machine that has a GPU.
+use_virtual_gpu_as_cuda() {
+  needs_cuda_plugin
+  export LD_LIBRARY_PATH=$VIRTUAL_GPU
+}
+
+# For tests of what Ferry does with a GPU's times; see clocked_plugin.cpp.
+use_made_up_clock() {
+  use_virtual_gpu_as_cuda
+  export FERRY_PLUGIN_PATH=$BUILD_DIR/testsuite/plugins/clocked CLOCKED_INNER=$BUILD_DIR/$LIB_DIR/ferry/ferry-plugin-cuda.so
 }
 
 # fails_with PATTERN COMMAND...: it exits with 1, after one error that matches. The error's further

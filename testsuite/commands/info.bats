@@ -12,7 +12,7 @@ plugin() { "$FERRY" info --json | jq -r --arg name "$1" '.plugins[] | select(.na
 }
 
 @test "GPUs are listed" {
-  use_standin
+  use_virtual_gpu_as_cuda
   [[ $("$FERRY" info --json | jq -r 'first(.devices[] | select(.plugin == "cuda")) | "\(.id) \(.architecture)"') == "cuda:0 sm_90" ]]
 }
 

@@ -25,16 +25,16 @@ says() { "$FERRY" inspect --json "$1" | tee /dev/stderr | jq --exit-status "$2";
 }
 
 @test "it says why a device cannot run a program" {
-  use_standin
+  use_virtual_gpu_as_cuda
   needs "$PROGRAMS/omp-workloads.clang-cuda12"
-  STANDIN_SM=70 run -0 "$FERRY" inspect "$PROGRAMS/omp-workloads.clang-cuda12"
+  FERRY_VIRTUAL_ARCH=sm_70 run -0 "$FERRY" inspect "$PROGRAMS/omp-workloads.clang-cuda12"
   [[ $output == *"Clang: cubin for $GPU_ARCH, "*"host:0  cannot run it: its image is for an NVIDIA GPU; rebuild"* ]]
   [[ $output == *"cuda:0  cannot run it: its image is for $GPU_ARCH; rebuild it with"* ]]
-  STANDIN_SM=70 run -0 "$FERRY" inspect "$PROGRAMS/acc-workloads.gcc-ptx"
+  FERRY_VIRTUAL_ARCH=sm_70 run -0 "$FERRY" inspect "$PROGRAMS/acc-workloads.gcc-ptx"
   [[ $output == *"host:0  can run it"*"cuda:0  cannot run it: its PTX needs sm_80"* ]]
   run -0 "$FERRY" inspect "$PROGRAMS/acc-workloads.gcc"
   [[ $output == *"cuda:0  cannot run it: it has no image for this device"* ]]
-  STANDIN_DEVICES=0 run -0 "$FERRY" inspect "$PROGRAMS/acc-workloads.gcc-ptx"
+  FERRY_VIRTUAL_DEVICES=0 run -0 "$FERRY" inspect "$PROGRAMS/acc-workloads.gcc-ptx"
   [[ $output == *"cuda  cannot run it: the NVIDIA driver sees no GPU"* ]]
 }
 

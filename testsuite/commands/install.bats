@@ -8,9 +8,22 @@ install_and_move_to() {
   mv installed "$1"
 }
 
+# The virtual GPU has the name of NVIDIA's driver, and no program must find it by accident.
+drivers_are_out_of_the_way() {
+  [[ $(find "$1" -name 'libcuda*' -printf '%h\n' | sed 's#.*/\(.*/\)#\1#' | uniq) == ferry/virtual ]]
+}
+
+@test "the virtual GPU works from a moved tree, for Ferry and for libgomp" {
+  needs_cuda_plugin
+  needs "$PROGRAMS/acc-start-up.gcc-ptx"
+  install_and_move_to "moved tree"
+  FERRY="moved tree/bin/ferry" FERRY_DEVICE=virtual "$SOURCE_DIR/testsuite/run-program" gpu "$PROGRAMS/acc-start-up.gcc-ptx"
+  LD_LIBRARY_PATH="moved tree/$LIB_DIR/ferry/virtual" "$SOURCE_DIR/testsuite/run-stock" "$PROGRAMS/acc-start-up.gcc-ptx"
+}
+
 @test "run and cc work from a path with a space" {
   install_and_move_to "moved tree"
-  [[ -z $(find "moved tree" -name 'libcuda*') ]]
+  drivers_are_out_of_the_way "moved tree"
   all_workloads_pass host "moved tree/bin/ferry" run -- "$PROGRAMS/omp-workloads.clang"
   "moved tree/bin/ferry" cc --device host "$GCC" -fopenmp "$SOURCE_DIR/examples/dot.c" -o dot
   [[ $(./dot) == "On device 0 of 1,"* && $(ldd ./dot) == *"moved tree"* ]]
@@ -42,7 +55,8 @@ END
   cpack --config "$BUILD_DIR/CPackConfig.cmake" -B "$PWD"
   [[ $(dpkg-deb --field ferry_*.deb Depends) == *libffi8* ]]
   dpkg-deb --extract ferry_*.deb root
-  [[ -s root/usr/share/man/man1/ferry.1 && -z $(find root -name 'libcuda*' -o -name '*failing*') ]]
+  [[ -s root/usr/share/man/man1/ferry.1 && -z $(find root -name '*failing*') ]]
+  drivers_are_out_of_the_way root
   root/usr/bin/ferry cc "$GCC" -fopenacc root/usr/share/doc/Ferry/examples/heat.c -o heat
   [[ $(./heat) == "On Ferry host device,"* && $(ldd heat) == *root/usr/lib* ]]
 }
@@ -50,7 +64,7 @@ END
 @test "FetchContent takes Ferry from a git URL, and builds none of its tests" {
   only_in_the_long_suite
   mkdir "the source"
-  (cd "$SOURCE_DIR" && cp -r CMakeLists.txt LICENSE cli cmake docs examples include mapping plugins runtime "$OLDPWD/the source")
+  (cd "$SOURCE_DIR" && cp -r CMakeLists.txt LICENSE cli cmake docs examples include mapping plugins runtime virtual-gpu "$OLDPWD/the source")
   git -C "the source" init --quiet --initial-branch main
   git -C "the source" add .
   git -C "the source" -c user.name=test -c user.email=test@example.invalid commit --quiet --message Ferry

@@ -20,16 +20,16 @@ stays_within_the_limit() {
   for program in acc-outgrows-the-device.gcc omp-outgrows-the-device.{gcc,clang}; do stays_within_the_limit host "$program"; done
 }
 
-@test "four times the limit gives the unlimited result on the stand-in driver" {
+@test "four times the limit gives the unlimited result on the virtual GPU" {
   needs "$PROGRAMS/acc-outgrows-the-device.gcc-ptx"
-  use_standin
+  use_virtual_gpu_as_cuda
   stays_within_the_limit cuda acc-outgrows-the-device.gcc-ptx
 }
 
 @test "a device that has less than the limit is oversubscribed all the same" {
   needs "$PROGRAMS/acc-sweep.gcc-ptx"
-  use_standin
-  STANDIN_MEMORY_MIB=16 "$FERRY" run --device cuda --oversubscribe --profile=profile.json -- "$PROGRAMS/acc-sweep.gcc-ptx" 12 2
+  use_virtual_gpu_as_cuda
+  FERRY_VIRTUAL_MEMORY=16M "$FERRY" run --device cuda --oversubscribe --profile=profile.json -- "$PROGRAMS/acc-sweep.gcc-ptx" 12 2
   [[ $(total '.evictions > 0') == true ]]
 }
 

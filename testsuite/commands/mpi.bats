@@ -33,8 +33,8 @@ job() {
 
 @test "cuda:rank gives each rank its own GPU" {
   needs "$PROGRAMS/acc-sweep.gcc-ptx"
-  use_standin
-  STANDIN_DEVICES=2 run -0 job 2 --device cuda:rank --log=summary -- "$PROGRAMS/acc-sweep.gcc-ptx" 1 1
+  use_virtual_gpu_as_cuda
+  FERRY_VIRTUAL_DEVICES=2 run -0 job 2 --device cuda:rank --log=summary -- "$PROGRAMS/acc-sweep.gcc-ptx" 1 1
   [[ $output == *"rank 0: cuda:0: 20 launches"* && $output == *"rank 1: cuda:1: 20 launches"* ]]
 }
 

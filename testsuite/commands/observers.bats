@@ -48,10 +48,10 @@ holds() { jq --exit-status "$@" >/dev/null || { cat "${@: -1}" && false; }; }
 }
 
 @test "a GPU's profile and trace have the same totals, and times from the device" {
-  use_standin
+  use_made_up_clock
   needs "$PROGRAMS/acc-workloads.gcc-ptx"
   "$FERRY" run --profile=profile.json --trace trace.json -- "$PROGRAMS/acc-workloads.gcc-ptx" region_8k launch_queued
-  # The stand-in's kernels take 10 microseconds each.
+  # By that clock, kernels take 10 microseconds each.
   holds '.totals | .launches == 10000 and .bytes_to_host == 16416768 and (.kernel_seconds * 1000 | round) == 100' profile.json
   holds '[.traceEvents[] | select(.cat == "kernel")] | length == 10000' trace.json
 }

@@ -32,8 +32,8 @@ load helpers
 }
 
 @test "--blocking waits after every queued launch" {
-  use_standin
-  STANDIN_CALLS=counted WORKLOADS_SHRINK=100 "$FERRY" run --blocking -- "$PROGRAMS/acc-workloads.gcc-ptx" launch_queued
+  use_virtual_gpu_as_cuda
+  FERRY_VIRTUAL_CALLS=counted WORKLOADS_SHRINK=100 "$FERRY" run --blocking -- "$PROGRAMS/acc-workloads.gcc-ptx" launch_queued
   (($(awk '/cuStreamSynchronize/ { print $2 }' counted) >= 80))
 }
 

@@ -21,6 +21,9 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
   includes_only runtime/check 'mapping/|runtime/(base|device|observers|check)/|runtime/frontends/gcc/dependences'
   includes_only plugins/host 'plugins/(host|common)/'
   includes_only plugins/cuda 'plugins/(cuda|common)/'
+  includes_only virtual-gpu/ptx 'virtual-gpu/ptx/'
+  includes_only virtual-gpu/machine 'virtual-gpu/(ptx|machine)/'
+  includes_only virtual-gpu/driver 'virtual-gpu/|plugins/cuda/driver_api\.hpp|runtime/base/'
 }
 
 @test "mapping takes no lock and does no input or output" {

@@ -1,8 +1,7 @@
 // How the CUDA plugin treats the thread's current context. It needs two devices.
-#include <cuda.h>
-
 #include <catch2/catch.hpp>
 
+#include "plugins/cuda/driver_api.hpp"
 #include "runtime/device/plugin.hpp"
 
 namespace ferry::test {

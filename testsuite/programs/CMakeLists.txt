@@ -58,21 +58,18 @@ foreach(source IN ITEMS
   file(APPEND "${plain_list}" "${source}\n")
 endforeach()
 
-# The stand-in's kernels see the host's globals, and the host's answers about devices.
 # Without a table of them, a global cannot start from its initializer or be present unmapped.
-add_program(acc-declared-globals.c FLAVOURS gcc gcc-ptx NOT_ON_STANDIN)
+add_program(acc-declared-globals.c FLAVOURS gcc gcc-ptx)
 add_program(acc-unread-firstprivate.c FLAVOURS gcc)
 add_program(omp-declare-target-global-counted-or-stale.c FLAVOURS gcc gcc-ptx ${clang_flavours}
-  EVERYDAY clang22 NOT_ON_STANDIN)
+  EVERYDAY clang22)
 foreach(source acc-module-arrays-in-routines.f90 omp-globals-without-a-table.c)
-  add_program(${source} FLAVOURS ${acc_flavours} gcc-stripped NOT_ON_STANDIN)
+  add_program(${source} FLAVOURS ${acc_flavours} gcc-stripped)
 endforeach()
-add_program(omp-regions-know-their-device.c FLAVOURS gcc gcc14 gcc16 clang clang22
-  ENVIRONMENT FERRY_HOST_DEVICES=2)
-# Its kernels run only while somebody waits for them.
-add_program(omp-nowait-overlaps-the-host.c NOT_ON_STANDIN)
+add_program(omp-nowait-overlaps-the-host.c)
 
-set(two_devices ENVIRONMENT FERRY_HOST_DEVICES=2 STANDIN_DEVICES=2)
+set(two_devices ENVIRONMENT FERRY_HOST_DEVICES=2 FERRY_VIRTUAL_DEVICES=2)
+add_program(omp-regions-know-their-device.c VIRTUAL ${two_devices})
 add_program(acc-two-devices.c VIRTUAL ${two_devices})
 add_program(acc-runtime-routines.c LINKED VIRTUAL ${two_devices})
 add_program(omp-nowait-among-host-tasks.c ${two_devices})
@@ -91,7 +88,7 @@ add_program(clang-device-constructors.cpp)
 add_program(clang-shared-memory.c FLAVOURS clang clang22)
 # It caps the address space, which does not bound a GPU's memory.
 foreach(model acc omp)
-  add_program(alloc-failure.c NAME ${model}-alloc-failure VIRTUAL ENVIRONMENT STANDIN_MEMORY_MIB=1024)
+  add_program(alloc-failure.c NAME ${model}-alloc-failure VIRTUAL ENVIRONMENT FERRY_VIRTUAL_MEMORY=1G)
 endforeach()
 add_program(outgrows-the-device.c NAME acc-outgrows-the-device FLAVOURS gcc gcc16 gcc-ptx)
 add_program(outgrows-the-device.c NAME omp-outgrows-the-device FLAVOURS gcc gcc-ptx clang clang22 clang-cuda12)
@@ -101,7 +98,7 @@ add_program(acc-advice.f90 FLAVOURS gcc LINKED)
 add_program(acc-threads.c ARGUMENTS contended)
 add_program(omp-nowait-chains.c ARGUMENTS team)
 
-# Scale. Those that measure memory would measure the stand-in's or the driver's too.
+# Scale. Those that measure memory would measure the driver's too.
 foreach(source acc-flat-rss.c acc-init-shutdown.c)
   add_program(${source} FLAVOURS gcc)
 endforeach()
@@ -128,17 +125,18 @@ add_program(process-ends.c NAME acc-process-ends FLAVOURS gcc gcc-ptx NO_RUN)
 add_program(process-ends.c NAME omp-process-ends FLAVOURS gcc clang NO_RUN)
 add_program(every-construct.c NAME acc-every-construct FLAVOURS gcc LINKED NO_RUN)
 add_program(every-construct.c NAME omp-every-construct FLAVOURS gcc clang NO_RUN)
+add_program(acc-kernels-that-fault.c FLAVOURS gcc-ptx NO_RUN)
 add_program(acc-bad-input.c FLAVOURS gcc gcc-ptx NO_RUN)
 add_program(acc-memory-runs-short.c FLAVOURS gcc LINKED NO_RUN)
 add_program(acc-reports.c FLAVOURS gcc LINKED NO_RUN)
 add_program(launch-allocates-nothing.c NAME acc-launch-allocates-nothing FLAVOURS gcc gcc-ptx NO_RUN)
 add_program(launch-allocates-nothing.c NAME omp-launch-allocates-nothing FLAVOURS gcc gcc-ptx clang clang-cuda12 NO_RUN)
-add_program(omp-open-and-fixed-shapes.c FLAVOURS gcc-ptx clang clang-cuda12 NO_RUN)
+add_program(omp-open-and-fixed-shapes.c FLAVOURS gcc-ptx clang-cuda12 NO_RUN)
 add_program(clang-operations-for-tools.c FLAVOURS clang NO_RUN)
 set(clang-plain_driver ${FERRY_TEST_CLANG})
 ferry_build_program(ompt-tool ompt-tool.c clang-plain omp -shared -fPIC )
 ferry_build_program(acc-tool acc-profiling-events.c gcc acc -DTOOL -shared -fPIC -Wl,--as-needed)
-add_program(clang-launch-shapes.c FLAVOURS clang clang-cuda12 clang-cuda13 NO_RUN)
+add_program(clang-launch-shapes.c FLAVOURS clang-cuda12 clang-cuda13 NO_RUN)
 
 include(Benchmarks.cmake)
 
@@ -174,5 +172,5 @@ else()
   list(APPEND cublas-ptx_missing cuBLAS)
 endif()
 ferry_build_program(acc-example "${PROJECT_SOURCE_DIR}/examples/cublas.c" cublas-ptx acc ${FERRY_TEST_CUBLAS})
-add_runs(acc-example cublas-ptx NOT_ON_STANDIN)
+add_runs(acc-example cublas-ptx REAL)
 add_programs_target(test_programs)

@@ -1,4 +1,4 @@
-/* Kernels whose launches a test reads from the stand-in driver's record. */
+/* Kernels whose launches a test reads from the virtual GPU's record. */
 #include <omp.h>
 
 #include "check.h"

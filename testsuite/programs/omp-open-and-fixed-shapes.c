@@ -2,7 +2,12 @@
    clause, and two independent `nowait` ones. */
 #include "check.h"
 
+/* Clang's trip count bounds its teams. */
+#ifdef __clang__
 enum { N = 1 << 20, ROUNDS = 40 };
+#else
+enum { N = 1 << 12, ROUNDS = 40 };
+#endif
 static char a[N], b[1];
 
 static void open_teams(void) {
@@ -11,7 +16,7 @@ static void open_teams(void) {
 }
 
 static void fixed_teams(void) {
-#pragma omp target teams distribute parallel for num_teams(400)
+#pragma omp target teams distribute parallel for num_teams(20)
   for (int i = 0; i < N; i++) a[i]++;
 }
 

@@ -1,22 +1,30 @@
 # The task graph, through its public header and the shared library.
 add_library(task_kernels MODULE kernels.c)
 target_link_libraries(task_kernels PRIVATE ferry_options)
+set(task_ptx "${CMAKE_CURRENT_BINARY_DIR}/gpu_kernels.ptx")
+add_custom_command(OUTPUT "${task_ptx}"
+  COMMAND ${FERRY_TEST_CLANG} --offload-arch=sm_60 --cuda-device-only --cuda-feature=+ptx70 -nocudainc -nocudalib
+    "-I${PROJECT_SOURCE_DIR}" -O2 -w -S "${CMAKE_CURRENT_SOURCE_DIR}/gpu_kernels.cu" -o "${task_ptx}"
+  DEPENDS gpu_kernels.cu combine.hpp VERBATIM)
+add_custom_target(task_gpu_kernels DEPENDS "${task_ptx}")
 add_executable(task_tests device_tasks_test.cpp host_tasks_test.cpp random_graphs_test.cpp)
 target_link_libraries(task_tests PRIVATE catch_main ferry)
-target_compile_definitions(task_tests PRIVATE TASK_KERNELS="$<TARGET_FILE:task_kernels>")
+target_compile_definitions(task_tests PRIVATE TASK_KERNELS="$<TARGET_FILE:task_kernels>"
+  TASK_GPU_KERNELS="${task_ptx}")
 ferry_compile_by_directory(task_tests)
-add_dependencies(task_tests task_kernels)
+add_dependencies(task_tests task_kernels task_gpu_kernels)
 
 ferry_test(host/tasks COMMAND task_tests)
 ferry_test(host/tasks.two-devices COMMAND task_tests "~[fault]" ENVIRONMENT FERRY_HOST_DEVICES=2)
 set(tight FERRY_MEMORY_LIMIT=96K)
 ferry_test(host/tasks.limited COMMAND task_tests "[property]" ENVIRONMENT FERRY_HOST_DEVICES=2 ${tight})
 ferry_test(host/tasks.oversubscribed COMMAND task_tests "[property]" ENVIRONMENT ${tight} FERRY_OVERSUBSCRIBE=on)
-set(on_standin "LD_LIBRARY_PATH=${standin_dir}" FERRY_DEVICE=cuda STANDIN_DEVICES=2)
-ferry_test(standin/tasks MISSING ${cuda_plugin_missing} COMMAND task_tests "[any device]" ENVIRONMENT ${on_standin})
-ferry_test(standin/tasks.limited MISSING ${cuda_plugin_missing} COMMAND task_tests "[property]" ENVIRONMENT ${on_standin} ${tight})
-ferry_test(standin/tasks.oversubscribed MISSING ${cuda_plugin_missing} COMMAND task_tests "[property]"
-  ENVIRONMENT ${on_standin} ${tight} FERRY_OVERSUBSCRIBE=on STANDIN_PAGE_KIB=4)
+ferry_test(gpu/tasks MISSING ${cuda_plugin_missing} COMMAND ${on_gpu} any $<TARGET_FILE:task_tests> "[any device]"
+  ENVIRONMENT FERRY_VIRTUAL_DEVICES=2)
+set(property_on_virtual MISSING ${cuda_plugin_missing} COMMAND ${on_gpu} virtual $<TARGET_FILE:task_tests> "[property]"
+  ENVIRONMENT FERRY_VIRTUAL_DEVICES=2 ${tight})
+ferry_test(virtual/tasks.limited ${property_on_virtual})
+ferry_test(virtual/tasks.oversubscribed ${property_on_virtual} FERRY_OVERSUBSCRIBE=on FERRY_VIRTUAL_PAGE=4K)
 
 if(FERRY_SANITIZE)
   return()
@@ -34,4 +42,4 @@ if(NOT FERRY_TEST_CUBLAS OR NOT TARGET tiled_cholesky)
   set(cholesky_missing "BLAS and cuBLAS")
 endif()
 ferry_test(gpu/tiled_cholesky MISSING ${cholesky_missing} ${cuda_plugin_missing}
-  COMMAND ${if_gpu} ${run_program} cuda "${PROJECT_BINARY_DIR}/examples/tiled_cholesky")
+  COMMAND ${on_gpu} real ${run_program} gpu "${PROJECT_BINARY_DIR}/examples/tiled_cholesky")

@@ -4,7 +4,7 @@
 #include <catch2/catch.hpp>
 #include <latch>
 
-#include "testsuite/tasks/in_order.hpp"
+#include "testsuite/tasks/gpu_launch.hpp"
 
 namespace ferry::test {
 namespace {
@@ -19,10 +19,13 @@ constexpr std::size_t data_bytes = length * sizeof(long);
 
 struct WithData {
   Future<> add(long amount, int device = 0) {
-    return graph.spawn_on_device(
-        {.uses = {tasks::updates(data)}, .device = device}, [amount](const DeviceCall& call) {
-          in_order(call, [values = call.pointer<long>(0), amount] { values[5] += amount; });
-        });
+    return graph.spawn_on_device({.uses = {tasks::updates(data)}, .device = device},
+                                 [amount](const DeviceCall& call) {
+                                   long* const value = call.pointer<long>(0) + 5;
+                                   if (!call.is_on_host())
+                                     return launch_on_gpu(call, "add", 1, value, amount);
+                                   *value += amount;
+                                 });
   }
 
   std::vector<long> data = std::vector<long>(length, 1);

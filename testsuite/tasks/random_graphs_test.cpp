@@ -1,13 +1,12 @@
 #include <catch2/catch.hpp>
 
-#include "testsuite/tasks/in_order.hpp"
+#include "testsuite/tasks/combine.hpp"
+#include "testsuite/tasks/gpu_launch.hpp"
 #include "testsuite/unit/random.hpp"
 
 namespace ferry::test {
 namespace {
 
-using Word = std::uint64_t;
-constexpr std::size_t buffer_words = 1024;
 using Buffers = std::vector<std::vector<Word>>;
 
 struct Operation {
@@ -15,12 +14,7 @@ struct Operation {
   bool overwrites;
 
   void operator()(Word* target, const Word* one, const Word* other) const {
-    for (std::size_t index = 0; index < buffer_words; index += 61) {
-      target[index] = (overwrites ? 0 : 5 * target[index]) + (3 * one[index]) + other[index] + salt;
-    }
-    for (std::size_t index = 0; overwrites && index < buffer_words; ++index) {
-      if (index % 61 != 0) target[index] = salt;
-    }
+    combine(target, one, other, salt, overwrites, 0, 1);
   }
 };
 
@@ -57,8 +51,10 @@ TEST_CASE("random graphs give the result of running their tasks in order",
         operation(buffers[target].data(), buffers[one].data(), buffers[other].data());
       };
       const auto on_device = [operation](const tasks::DeviceCall& call) {
-        in_order(call, [operation, a = call.pointer<Word>(0), b = call.pointer<Word>(1),
-                        c = call.pointer<Word>(2)] { operation(a, b, c); });
+        const std::array words{call.pointer<Word>(0), call.pointer<Word>(1), call.pointer<Word>(2)};
+        if (call.is_on_host()) return operation(words[0], words[1], words[2]);
+        launch_on_gpu(call, "combine_buffers", 32, words[0], words[1], words[2], operation.salt,
+                      Word{operation.overwrites});
       };
       const tasks::Future<> task = random.one_in(4) ? graph.spawn(options, on_host)
                                                     : graph.spawn_on_device(options, on_device);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What the CUDA plugin asks of the driver. None of this is a result from a GPU.
+# What the CUDA plugin asks of the driver. None of this is a result from a real GPU.
 # shellcheck disable=SC2154,SC2030,SC2031
 load helpers
 
@@ -8,12 +8,12 @@ calls() { awk -v pattern="$2" '$1 ~ pattern { sum += $2 } END { print sum + 0 }'
 
 # count_calls FILE RUNS PROGRAM [WORKLOAD]
 count_calls() {
-  STANDIN_CALLS=$1 WORKLOADS_RUNS=$2 WORKLOADS_SHRINK=32 STANDIN_TWIN=$PROGRAMS/omp-workloads.clang \
+  FERRY_VIRTUAL_CALLS=$1 WORKLOADS_RUNS=$2 WORKLOADS_SHRINK=32 \
     "$FERRY" run --device cuda -- "$PROGRAMS/$3" "${@:4}"
 }
 
 is_steady() {
-  use_standin
+  use_virtual_gpu_as_cuda
   needs "$PROGRAMS/$1"
   local workload
   for workload in $(count_calls all 1 "$1" | awk '$3 == "ok" { print $1 }'); do
@@ -32,7 +32,7 @@ is_steady() {
 @test "Clang: no driver allocation in the steady state" { is_steady omp-workloads.clang-cuda12; }
 
 @test "a launch with its scalars and small arrays takes one upload" {
-  use_standin
+  use_virtual_gpu_as_cuda
   local program
   for program in acc-workloads.gcc-ptx omp-workloads.gcc-ptx; do
     count_calls counted 1 $program region_8k
@@ -43,29 +43,18 @@ is_steady() {
 }
 
 launches_follow_the_abi() {
-  use_standin
+  use_virtual_gpu_as_cuda
   needs "$PROGRAMS/$1"
-  STANDIN_LAUNCHES=record STANDIN_TWIN=$PROGRAMS/clang-launch-shapes.clang \
-    run -0 --separate-stderr "$FERRY" run -- "$PROGRAMS/$1"
+  FERRY_VIRTUAL_LAUNCHES=record run -0 --separate-stderr "$FERRY" run -- "$PROGRAMS/$1"
   local values=$output none=ffffffffffffffff launches
   cat record
   mapfile -t launches <record
-  [[ ${launches[0]} == *_plain_l*" grid 1 block "*"x1 parameters $none $values 1234" ]]
-  [[ ${launches[1]} == *_clauses_l*" grid 7 block 64x1 parameters $none $values" ]]
-  [[ ${launches[2]} == *_short_loop_l*" grid 32 block 32x1 parameters $none $values" ]]
-  [[ ${launches[3]} == *_long_loop_l*" grid 1024 block 128x1 parameters "*" $values" ]]
+  [[ ${launches[0]} == *_plain_l*" grid 1 block "*"x1 shared 0 parameters $none $values 1234" ]]
+  [[ ${launches[1]} == *_clauses_l*" grid 7 block 64x1 shared 0 parameters $none $values" ]]
+  [[ ${launches[2]} == *_short_loop_l*" grid 32 block 32x1 shared 0 parameters $none $values" ]]
+  [[ ${launches[3]} == *_long_loop_l*" grid 1024 block 128x1 shared 0 parameters "*" $values" ]]
   [[ ${launches[3]} != *$none* ]]
 }
 
 @test "a CUDA 12 cubin gets its parameters and shapes" { launches_follow_the_abi clang-launch-shapes.clang-cuda12; }
 @test "a CUDA 13 cubin gets its parameters and shapes" { launches_follow_the_abi clang-launch-shapes.clang-cuda13; }
-
-@test "the stand-in notices broken rules and missing waits" {
-  use_standin
-  local rule
-  run -0 "$STANDIN/standin_rule_breaker"
-  run -1 "$STANDIN/standin_rule_breaker" no-wait
-  for rule in no-context freed-memory destroyed-stream out-of-bounds leak; do
-    run -70 "$STANDIN/standin_rule_breaker" $rule
-  done
-}
