@@ -5,7 +5,6 @@
 // left a barrier puts its first store to shared memory off until the others have come as far.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 
 #include "virtual-gpu/machine/lanes.hpp"
@@ -20,9 +19,7 @@ class LevelStart {
     steps_ = 0;
   }
 
-  [[nodiscard]] bool must_put_off_stores(unsigned warp) const {
-    return has_lane(starting_, warp) && !std::has_single_bit(starting_);
-  }
+  [[nodiscard]] bool must_put_off_stores(unsigned warp) const { return has_lane(starting_, warp); }
   /// Those that must not run yet. It never has all that could.
   [[nodiscard]] Mask held() const { return held_; }
 
