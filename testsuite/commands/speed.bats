@@ -51,9 +51,9 @@ grids() { awk -v kernel="$1" '$1 ~ kernel { print $3 }' record | uniq | xargs; }
 
 @test "an open number of teams is found by timing, and a clause always wins" {
   FERRY_TUNE=on CLOCKED_BEST_GRID=2 record_launches gcc-ptx
-  [[ $(grids open_teams) == "8 "*" 2" && $(grids fixed_teams) == 20 ]]
+  [[ $(grids open_teams) == "8 "*" 2" && $(grids fixed_teams) == 5 ]]
   FERRY_TUNE=on CLOCKED_BEST_GRID=8192 record_launches clang-cuda12
-  [[ $(grids open_teams) == "3200 "*" 8192" && $(grids fixed_teams) == 20 ]]
+  [[ $(grids open_teams) == "3200 "*" 8192" && $(grids fixed_teams) == 5 ]]
   FERRY_TUNE=" Off" CLOCKED_BEST_GRID=2 record_launches gcc-ptx
   [[ $(grids open_teams) == 8 ]]
 }

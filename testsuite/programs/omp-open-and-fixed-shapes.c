@@ -16,7 +16,7 @@ static void open_teams(void) {
 }
 
 static void fixed_teams(void) {
-#pragma omp target teams distribute parallel for num_teams(20)
+#pragma omp target teams distribute parallel for num_teams(5)
   for (int i = 0; i < N; i++) a[i]++;
 }
 
