@@ -8,6 +8,7 @@
 using CUdevice = int;
 using CUdeviceptr = unsigned long long;
 using CUmemGenericAllocationHandle = unsigned long long;
+using CUarray = struct CUarray_st*;
 using CUcontext = struct CUctx_st*;
 using CUevent = struct CUevent_st*;
 using CUfunction = struct CUfunc_st*;
@@ -106,6 +107,7 @@ using CUpointer_attribute = enum CUpointer_attribute_enum : unsigned {
 using CUmemorytype = enum CUmemorytype_enum : unsigned {
   CU_MEMORYTYPE_HOST = 1,
   CU_MEMORYTYPE_DEVICE = 2,
+  CU_MEMORYTYPE_ARRAY = 3,
 };
 using CUmemAllocationType = enum CUmemAllocationType_enum : unsigned {
   CU_MEM_ALLOCATION_TYPE_PINNED = 1
@@ -143,6 +145,38 @@ using CUmemAllocationProp = struct CUmemAllocationProp_st {
   void* win32HandleMetaData;
   unsigned char allocFlags[8];
 };
+using CUDA_MEMCPY2D = struct CUDA_MEMCPY2D_st {
+  std::size_t srcXInBytes, srcY;
+  CUmemorytype srcMemoryType;
+  const void* srcHost;
+  CUdeviceptr srcDevice;
+  CUarray srcArray;
+  std::size_t srcPitch;
+  std::size_t dstXInBytes, dstY;
+  CUmemorytype dstMemoryType;
+  void* dstHost;
+  CUdeviceptr dstDevice;
+  CUarray dstArray;
+  std::size_t dstPitch;
+  std::size_t WidthInBytes, Height;
+};
+using CUDA_MEMCPY3D = struct CUDA_MEMCPY3D_st {
+  std::size_t srcXInBytes, srcY, srcZ, srcLOD;
+  CUmemorytype srcMemoryType;
+  const void* srcHost;
+  CUdeviceptr srcDevice;
+  CUarray srcArray;
+  void* reserved0;
+  std::size_t srcPitch, srcHeight;
+  std::size_t dstXInBytes, dstY, dstZ, dstLOD;
+  CUmemorytype dstMemoryType;
+  void* dstHost;
+  CUdeviceptr dstDevice;
+  CUarray dstArray;
+  void* reserved1;
+  std::size_t dstPitch, dstHeight;
+  std::size_t WidthInBytes, Height, Depth;
+};
 
 using CUhostFn = void (*)(void*);
 using CUstreamCallback = void (*)(CUstream, CUresult, void*);
@@ -166,6 +200,9 @@ using CUoccupancyB2DSize = std::size_t (*)(int);
 #define cuMemGetInfo cuMemGetInfo_v2
 #define cuMemHostGetDevicePointer cuMemHostGetDevicePointer_v2
 #define cuMemHostRegister cuMemHostRegister_v2
+#define cuMemcpy2D cuMemcpy2D_v2
+#define cuMemcpy2DUnaligned cuMemcpy2DUnaligned_v2
+#define cuMemcpy3D cuMemcpy3D_v2
 #define cuMemcpyDtoD cuMemcpyDtoD_v2
 #define cuMemcpyDtoDAsync cuMemcpyDtoDAsync_v2
 #define cuMemcpyDtoH cuMemcpyDtoH_v2
@@ -247,6 +284,9 @@ CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, std::size_t bytes, CUstre
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, std::size_t bytes, CUstream stream);
 CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
                            CUcontext from_context, std::size_t bytes, CUstream stream);
+CUresult cuMemcpy2D(const CUDA_MEMCPY2D* copy);
+CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* copy);
+CUresult cuMemcpy3D(const CUDA_MEMCPY3D* copy);
 CUresult cuMemsetD8(CUdeviceptr address, unsigned char value, std::size_t bytes);
 CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, std::size_t bytes,
                          CUstream stream);

@@ -46,6 +46,13 @@ CUstream_st Call::stream(CUstream handle) const {
   return stream;
 }
 
+CUstream_st Call::stream_for_work(CUstream handle) const {
+  if (driver.settings.is_strict && ContextStack::top() == nullptr) {
+    throw Failure{CUDA_ERROR_INVALID_CONTEXT, "this thread has no current context"};
+  }
+  return stream(handle);
+}
+
 Mark Call::enqueue(const CUstream_st& stream, Work work) const {
   const auto follow = [&](const std::shared_ptr<Line>& line) {
     if (line && !line->queue.empty()) work.after.push_back(line->end());

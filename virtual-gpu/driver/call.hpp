@@ -40,6 +40,9 @@ class Call {
   [[nodiscard]] CUctx_st& current_context() const;
   /// A null handle means the current context's default stream.
   [[nodiscard]] CUstream_st stream(CUstream handle) const;
+  /// For a call that queues work. cuda.h wants a current context for that, and in strict mode it
+  /// fails without one. That breaks no rule: Ferry's plugin tries first, and then sets its own.
+  [[nodiscard]] CUstream_st stream_for_work(CUstream handle) const;
 
   Mark enqueue(const CUstream_st& stream, Work work) const;
   /// Fails if the mark's context has faulted.

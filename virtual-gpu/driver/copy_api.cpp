@@ -1,5 +1,6 @@
 // Copies. With pinned memory they happen when their stream gets to them. Pageable memory is done
 // with when the call returns, as NVIDIA's driver has it.
+#include <array>
 #include <cstring>
 #include <string>
 #include <utility>
@@ -61,15 +62,10 @@ void require_still_there(const machine::MemoryMap& memory, const Regions& region
   }
 }
 
-CUstream_st stream_for_copy(const Call& call, CUstream handle) {
-  call.expect(ContextStack::top() != nullptr, "this thread has no current context");
-  return call.stream(handle);
-}
-
 CUresult copy(const char* function, End to, End from, std::size_t bytes, CUstream handle,
               Return returns) {
   return call(function, [&](const Call& call) {
-    const CUstream_st stream = stream_for_copy(call, handle);
+    const CUstream_st stream = call.stream_for_work(handle);
     if (bytes == 0) return;
     Regions held = checked_regions(call, stream, to, bytes);
     const Regions source = checked_regions(call, stream, from, bytes);
@@ -106,10 +102,85 @@ CUresult copy_at_once(const char* function, End to, End from, std::size_t bytes)
   });
 }
 
+/// One side of a rectangular copy.
+struct Box {
+  End corner;
+  std::size_t row_bytes;
+  std::size_t plane_bytes;
+
+  [[nodiscard]] std::uint64_t row(std::size_t y, std::size_t z) const {
+    return corner.address + (z * plane_bytes) + (y * row_bytes);
+  }
+};
+
+Box box_of(CUmemorytype type, const void* host, CUdeviceptr device,
+           std::array<std::size_t, 3> origin, std::size_t row_bytes, std::size_t rows) {
+  if (type == CU_MEMORYTYPE_ARRAY)
+    throw Failure{CUDA_ERROR_NOT_SUPPORTED, "the virtual GPU has no arrays"};
+  Box box{type == CU_MEMORYTYPE_HOST ? host_end(host) : any_end(device), row_bytes,
+          row_bytes * rows};
+  if (type == CU_MEMORYTYPE_DEVICE) box.corner = device_end(device);
+  box.corner.address = box.row(origin[1], origin[2]) + origin[0];
+  return box;
+}
+
+CUresult copy_box(const char* function, const CUDA_MEMCPY3D& what) {
+  return call(function, [&](const Call& call) {
+    const CUstream_st stream = call.stream(nullptr);
+    if (what.WidthInBytes == 0 || what.Height == 0 || what.Depth == 0) return;
+    const Box to = box_of(what.dstMemoryType, what.dstHost, what.dstDevice,
+                          {what.dstXInBytes, what.dstY, what.dstZ}, what.dstPitch, what.dstHeight);
+    const Box from =
+        box_of(what.srcMemoryType, what.srcHost, what.srcDevice,
+               {what.srcXInBytes, what.srcY, what.srcZ}, what.srcPitch, what.srcHeight);
+    const auto regions = [&](const Box& box) {
+      const std::uint64_t end = box.row(what.Height - 1, what.Depth - 1) + what.WidthInBytes;
+      return checked_regions(call, stream, box.corner, end - box.corner.address);
+    };
+    call.wait(call.enqueue(stream, {.action = [=, held = std::pair(regions(to), regions(from))] {
+                             for (std::size_t z = 0; z < what.Depth; ++z) {
+                               for (std::size_t y = 0; y < what.Height; ++y) {
+                                 std::memmove(reinterpret_cast<void*>(to.row(y, z)),
+                                              reinterpret_cast<const void*>(from.row(y, z)),
+                                              what.WidthInBytes);
+                               }
+                             }
+                           }}));
+  });
+}
+
+CUresult copy_rectangle(const char* function, const CUDA_MEMCPY2D& what) {
+  return copy_box(function, {what.srcXInBytes,
+                             what.srcY,
+                             0,
+                             0,
+                             what.srcMemoryType,
+                             what.srcHost,
+                             what.srcDevice,
+                             what.srcArray,
+                             nullptr,
+                             what.srcPitch,
+                             0,
+                             what.dstXInBytes,
+                             what.dstY,
+                             0,
+                             0,
+                             what.dstMemoryType,
+                             what.dstHost,
+                             what.dstDevice,
+                             what.dstArray,
+                             nullptr,
+                             what.dstPitch,
+                             0,
+                             what.WidthInBytes,
+                             what.Height,
+                             1});
+}
+
 CUresult fill(const char* function, CUdeviceptr address, unsigned char value, std::size_t bytes,
               CUstream handle) {
   return call(function, [&](const Call& call) {
-    const CUstream_st stream = stream_for_copy(call, handle);
+    const CUstream_st stream = call.stream_for_work(handle);
     if (bytes == 0) return;
     call.enqueue(stream,
                  {.action = [=, &memory = call.driver.memory,
@@ -156,6 +227,10 @@ CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext /*to_context*/, CUdeviceptr
                            CUcontext /*from_context*/, std::size_t bytes, CUstream stream) {
   return copy(__func__, any_end(to), any_end(from), bytes, stream, Return::when_safe);
 }
+
+CUresult cuMemcpy2D(const CUDA_MEMCPY2D* copy) { return copy_rectangle(__func__, *copy); }
+CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* copy) { return copy_rectangle(__func__, *copy); }
+CUresult cuMemcpy3D(const CUDA_MEMCPY3D* copy) { return copy_box(__func__, *copy); }
 
 CUresult cuMemcpyHtoD_v2_ptds(CUdeviceptr to, const void* from, std::size_t bytes) {
   return copy_at_once(__func__, device_end(to), host_end(from), bytes);

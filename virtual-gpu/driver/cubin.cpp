@@ -53,8 +53,7 @@ class SourceLines {
       if (!row.file.ends_with(section) || row.line == 0 || row.line > blanks.size()) continue;
       std::string& blank = lines[blanks[row.line - 1]];
       const LineRow* source = source_of(row);
-      if (source == nullptr || blanks[row.line - 1] < first_statement(lines) || !blank.empty())
-        continue;
+      if (source == nullptr || !blank.empty()) continue;
       const std::size_t file = files.try_emplace(source->file, files.size() + 1).first->second;
       blank = ferry::text(".loc {} {} 0", file, source->line);
     }
@@ -65,12 +64,6 @@ class SourceLines {
   }
 
  private:
-  static std::size_t first_statement(const std::vector<std::string>& lines) {
-    const auto version =
-        std::ranges::find_if(lines, [](const auto& line) { return !line.empty(); });
-    return static_cast<std::size_t>(version - lines.begin());
-  }
-
   [[nodiscard]] const LineRow* source_of(const LineRow& ptx_row) const {
     const auto after = source_rows_.upper_bound({ptx_row.function, ptx_row.address});
     if (after == source_rows_.begin()) return nullptr;

@@ -135,12 +135,13 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   return call(__func__, [&](const Call& call) {
     Driver& driver = call.driver;
     const CUfunc_st& own = driver.functions[function];
-    const CUstream_st queue = call.stream(stream);
+    const CUstream_st queue = call.stream_for_work(stream);
     const CUctx_st& context = *queue.context;
-    call.expect(ContextStack::top() != nullptr, "this thread has no current context");
-    require(own.module->context == &context &&
-                (ContextStack::top() == nullptr || ContextStack::top() == &context),
-            "the kernel or the stream belongs to another context", CUDA_ERROR_INVALID_HANDLE);
+    require(own.module->context == &context,
+            "the kernel belongs to another context than the stream", CUDA_ERROR_INVALID_HANDLE);
+    if (ContextStack::top() != nullptr && ContextStack::top() != &context) {
+      throw Failure{CUDA_ERROR_INVALID_HANDLE, "the stream belongs to another context"};
+    }
     // What a call takes of a GPU's stack is up to NVIDIA's compiler. This is the least.
     constexpr std::size_t bytes_per_call = 16;
     machine::Launch launch{

@@ -54,8 +54,7 @@ CUresult cuStreamQuery(CUstream stream) {
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
   return call(__func__, [&](const Call& call) {
     require(flags == 0, "the flags must be 0");
-    call.expect(ContextStack::top() != nullptr, "this thread has no current context");
-    const CUstream_st waiter = call.stream(stream);
+    const CUstream_st waiter = call.stream_for_work(stream);
     const Mark& mark = event_of(call, event).mark;
     if (!mark.is_reached()) call.enqueue(waiter, {.after = {mark}});
   });
@@ -92,8 +91,7 @@ CUresult cuEventDestroy(CUevent event) {
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
   return call(__func__, [&](const Call& call) {
-    call.expect(ContextStack::top() != nullptr, "this thread has no current context");
-    const CUstream_st recorder = call.stream(stream);
+    const CUstream_st recorder = call.stream_for_work(stream);
     CUevent_st& own = event_of(call, event);
     require(own.context == recorder.context,
             "the event and the stream belong to different contexts", CUDA_ERROR_INVALID_HANDLE);

@@ -7,7 +7,9 @@ namespace virtual_gpu::driver {
 namespace {
 
 CUdevice device_at(const Call& call, const CUmemLocation& location) {
-  require(location.type == CU_MEM_LOCATION_TYPE_DEVICE, "the location is no device");
+  if (location.type != CU_MEM_LOCATION_TYPE_DEVICE) {
+    throw Failure{CUDA_ERROR_NOT_SUPPORTED, "the virtual GPU maps only a device's own memory"};
+  }
   return call.primary_context(location.id).device;
 }
 

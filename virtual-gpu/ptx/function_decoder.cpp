@@ -113,6 +113,7 @@ class FunctionDecoder {
     if (lexer_.accept(";")) return;
     if (lexer_.sees(Token::Kind::dotted)) return decode_directive();
 
+    follow_location();
     std::optional<Term> guard;
     if (lexer_.accept("@")) guard = parse_term(lexer_);
     const std::string_view word = lexer_.take(Token::Kind::name, "an instruction");
@@ -120,14 +121,17 @@ class FunctionDecoder {
     decode_instruction(guard, word);
   }
 
+  void follow_location() {
+    if (lexer_.location().data() == location_.data()) return;
+    location_ = lexer_.location();
+    Lexer arguments(location_);
+    const auto file = names_.files.find(arguments.take_integer());
+    const auto line = static_cast<std::uint32_t>(arguments.take_integer());
+    emitter_.set_source(file == names_.files.end() ? SourceLine{} : SourceLine{file->second, line});
+  }
+
   void decode_directive() {
-    if (lexer_.accept(".loc")) {
-      const auto file = names_.files.find(lexer_.take_integer());
-      const auto line = static_cast<std::uint32_t>(lexer_.take_integer());
-      emitter_.set_source(file == names_.files.end() ? SourceLine{}
-                                                     : SourceLine{file->second, line});
-      lexer_.skip_line();
-    } else if (lexer_.accept(".pragma")) {
+    if (lexer_.accept(".pragma")) {
       lexer_.skip_past(";");
     } else {
       for (const Declaration& declaration : parse_declarations(lexer_)) declare(declaration);
@@ -189,6 +193,8 @@ class FunctionDecoder {
   const ObjectNames& names_;
   ModuleBuilder& builder_;
   Lexer lexer_;
+  /// At first it is the last function's, which says nothing of this one.
+  std::string_view location_ = lexer_.location();
   Function function_;
   Scope scope_;
   Jumps jumps_;

@@ -57,11 +57,6 @@ std::uint64_t Lexer::take_integer() {
   return value;
 }
 
-void Lexer::skip_line() {
-  position_ = std::min(text_.find('\n', position_), text_.size());
-  advance();
-}
-
 void Lexer::skip_past(std::string_view text) {
   while (take().text != text) {
   }
@@ -84,6 +79,11 @@ void Lexer::skip_blanks() {
       position_ = std::min(text_.find('\n', position_), text_.size());
     } else if (letter == '/' && text_.substr(position_).starts_with("/*")) {
       position_ = std::min(text_.find("*/", position_ + 2), text_.size() - 2) + 2;
+    } else if (letter == '.' &&
+               text_.substr(position_, end_of_word(position_ + 1) - position_) == ".loc") {
+      const std::size_t start = position_ + 4;
+      position_ = std::min(text_.find('\n', start), text_.size());
+      location_ = text_.substr(start, position_ - start);
     } else {
       return;
     }

@@ -23,6 +23,8 @@ class Lexer {
   [[nodiscard]] const Token& peek() const { return next_; }
   [[nodiscard]] bool sees(Token::Kind kind) const { return next_.kind == kind; }
   [[nodiscard]] bool sees(std::string_view text) const { return next_.text == text; }
+  /// The arguments of the last `.loc` before the next token. That directive is otherwise a comment.
+  [[nodiscard]] std::string_view location() const { return location_; }
 
   /// Fails at the end of the text.
   Token take();
@@ -30,8 +32,6 @@ class Lexer {
   bool accept(std::string_view text);
   void expect(std::string_view text);
   std::uint64_t take_integer();
-  /// Drops the next token and all that follows it on its line.
-  void skip_line();
   void skip_past(std::string_view text);
 
   /// Throws Error, with the line of the next token.
@@ -47,6 +47,7 @@ class Lexer {
   std::string_view text_;
   std::size_t position_ = 0;
   Token next_;
+  std::string_view location_;
 };
 
 }  // namespace virtual_gpu::ptx

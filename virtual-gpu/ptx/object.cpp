@@ -75,8 +75,10 @@ void parse_definition(Lexer& lexer, Object& object) {
 }
 
 void parse_directive(Lexer& lexer, Object& object) {
-  if (lexer.sees(".target") || lexer.sees(".loc")) {
-    lexer.skip_line();
+  if (lexer.accept(".target")) {
+    do {
+      lexer.take(Token::Kind::name, "a target");
+    } while (lexer.accept(","));
   } else if (lexer.accept(".address_size")) {
     if (!lexer.accept("64")) lexer.fail("addresses must have 64 bits");
   } else if (lexer.accept(".file")) {
