@@ -1,7 +1,7 @@
 # What a build with sanitizers runs beside the Catch2 tests: programs with threads and queues. None
 # of them caps or measures memory.
 add_custom_target(sanitized_tests)
-add_dependencies(sanitized_tests unit_tests plugin_contract task_tests)
+add_dependencies(sanitized_tests unit_tests plugin_contract task_tests virtual_gpu_tests)
 foreach(target cuda_context_test fuzz_parsers)
   if(TARGET ${target})
     add_dependencies(sanitized_tests ${target})

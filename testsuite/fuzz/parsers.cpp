@@ -13,6 +13,7 @@
 #include "runtime/base/settings.hpp"
 #include "runtime/base/spelling.hpp"
 #include "runtime/check/suppressions.hpp"
+#include "testsuite/fuzz/ptx.hpp"
 
 namespace ferry::test {
 namespace {
@@ -39,6 +40,8 @@ void fuzz_images(std::span<const std::byte> input) {
   for (const cli::OffloadImage& image : cli::read_offload_contents(input).images) {
     check_for_a_gpu(
         {image.format, static_cast<std::uint32_t>(image.parts.size()), image.parts.data()});
+    if (image.format != FERRY_IMAGE_ELF || image.parts.empty()) continue;
+    fuzz_gpu_image({static_cast<const std::byte*>(image.parts[0].data), image.parts[0].size});
   }
 }
 
@@ -86,6 +89,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::byte* data, std::size_t size) {
       ferry::test::fuzz_cache(input);
     } else if (parser == "suppressions") {
       ferry::test::fuzz_suppressions(input);
+    } else if (parser == "ptx") {
+      ferry::test::fuzz_gpu_image({data, size});
     } else {
       ferry::test::fuzz_images({data, size});
     }
