@@ -189,7 +189,8 @@ void follow_native_queue(FerryQueue* queue, void* native) {
   auto* stream = static_cast<CUstream>(native);
   if (queue->users_stream != stream) queue->order(stream, queue->stream);
   queue->users_stream = stream;
-  queue->order(queue->stream, stream);
+  // A query that came right after a new wait would never find the queue idle.
+  if (driver.cuStreamQuery(stream) != CUDA_SUCCESS) queue->order(queue->stream, stream);
 }
 
 FerryFence* create_fence(CUcontext context) {

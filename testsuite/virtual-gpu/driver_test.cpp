@@ -99,6 +99,13 @@ TEST_CASE_METHOD(Gpu,
   CHECK(read(words, 2) == Words{1, 2});
 }
 
+TEST_CASE_METHOD(Gpu, "an event on an idle stream is done at once") {
+  CUevent event = nullptr;
+  ok(cuEventCreate(&event, CU_EVENT_DEFAULT));
+  ok(cuEventRecord(event, stream()));
+  CHECK(cuEventQuery(event) == CUDA_SUCCESS);
+}
+
 TEST_CASE_METHOD(Gpu, "a box is copied row by row, and must lie within its allocation") {
   const CUdeviceptr words = zeros(8);
   const Words source = for_threads(27, [](auto index) { return index; });

@@ -41,8 +41,9 @@ FAULTS
 }
 
 agrees_with_the_host() {
-  run -0 "$FERRY" run --device virtual -- "$1"
-  [[ ${#lines[@]} == 4 && ${lines[0]} == "${lines[2]}" && ${lines[1]} == "${lines[3]}" ]]
+  "$FERRY" run --device virtual -- "$1" >printed || { cat printed && false; }
+  [[ $(wc -l <printed) == 4 ]]
+  diff <(head -2 printed) <(tail -2 printed)
 }
 
 @test "printf, malloc and the mathematical functions do what the host's do" {

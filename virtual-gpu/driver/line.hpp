@@ -29,7 +29,7 @@ struct Mark {
   [[nodiscard]] bool is_reached() const;
 };
 
-/// At most one of a kernel, an action and a callback.
+/// At most one of a kernel, an action and a callback. With none it is a marker, which takes no time.
 struct Work {
   std::vector<Mark> after{};
   std::unique_ptr<machine::Grid> kernel{};
@@ -37,7 +37,11 @@ struct Work {
   std::function<void()> action{};
   /// The program's own code. It gets the context's status.
   std::function<void(CUresult)> callback{};
+  /// Gets the time at which the work is done.
+  std::shared_ptr<Clock::time_point> done_at{};
   Clock::time_point queued_at{};
+
+  [[nodiscard]] bool is_marker() const { return !kernel && !action && !callback; }
 };
 
 struct Line : std::enable_shared_from_this<Line> {

@@ -84,6 +84,10 @@ Mark Scheduler::enqueue(Line& line, Work work) {
   work.queued_at = Clock::now();
   if (line.queue.empty()) lines_.push_back(line.shared_from_this());
   line.queue.push_back(std::move(work));
+  if (line.queue.front().is_marker() && may_start(line)) {
+    finish_first(line);
+    return line.end();
+  }
   ++enqueued_;
   if (!is_watched_) more_work_.notify_one();
   return line.end();
@@ -138,7 +142,7 @@ bool Scheduler::can_run(const Line& line) const {
 void Scheduler::run(Lock& lock, Line& line) {
   Work& work = line.queue.front();
   if (work.kernel) return run_kernel(lock, line);
-  if (work.action && !*line.fault) {
+  if (!*line.fault) {
     line.is_busy = true;
     ++running_;
     lock.unlock();
@@ -177,10 +181,18 @@ void Scheduler::run_kernel(Lock& lock, Line& line) {
 }
 
 void Scheduler::finish_first(Line& line) {
-  line.queue.pop_front();
-  ++line.done;
-  line.is_busy = false;
-  if (line.queue.empty()) std::erase(lines_, line.shared_from_this());
+  const auto is_at_free_marker = [](const auto& other) {
+    return other->queue.front().is_marker() && may_start(*other);
+  };
+  for (std::shared_ptr<Line> next = line.shared_from_this(); next;) {
+    if (const auto& time = next->queue.front().done_at) *time = Clock::now();
+    next->queue.pop_front();
+    ++next->done;
+    next->is_busy = false;
+    if (next->queue.empty()) std::erase(lines_, next);
+    const auto found = std::ranges::find_if(lines_, is_at_free_marker);
+    next = found == lines_.end() ? nullptr : *found;
+  }
   progress_.notify_all();
 }
 

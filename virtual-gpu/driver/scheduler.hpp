@@ -44,6 +44,7 @@ class Scheduler {
   [[nodiscard]] bool can_run(const Line& line) const;
   void run(Lock& lock, Line& line);
   void run_kernel(Lock& lock, Line& line);
+  /// Also passes the markers that this frees, in any line.
   void finish_first(Line& line);
 
   void start_thread(void (Scheduler::*body)());

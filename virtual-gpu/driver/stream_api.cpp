@@ -95,12 +95,8 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
     CUevent_st& own = event_of(call, event);
     require(own.context == recorder.context,
             "the event and the stream belong to different contexts", CUDA_ERROR_INVALID_HANDLE);
-    Work work;
-    if (own.has_timing) {
-      own.time = std::make_shared<Clock::time_point>();
-      work.action = [time = own.time] { *time = Clock::now(); };
-    }
-    own.mark = call.enqueue(recorder, std::move(work));
+    if (own.has_timing) own.time = std::make_shared<Clock::time_point>();
+    own.mark = call.enqueue(recorder, {.done_at = own.time});
   });
 }
 
