@@ -157,15 +157,34 @@ void add_check_flags(FlagList& flags, Family family, const InstallTree& tree) {
 }
 
 /// A cubin with line numbers holds its PTX, which the virtual GPU runs.
-void keep_ptx(FlagList& flags) {
-  // Either has Clang give ptxas -lineinfo. The second would draw a warning from a link that does
-  // not run ptxas.
+void keep_ptx(FlagList& flags, std::string_view clang_version) {
+  // Clang then gives ptxas -lineinfo, and a kernel's fault can name its source line.
   for (const char* flag : {"--start-no-unused-arguments", "-Xarch_device", "-gline-directives-only",
                            "--end-no-unused-arguments"}) {
     flags.user_gave({"-g0"}) ? flags.insist(flag) : flags.add({flag});
   }
-  if (flags.links() && flags.user_gave_prefix("-foffload-lto"))
-    flags.add({"-Xcuda-ptxas", "-lineinfo"});
+  // The link may assemble more: a part of the device library, or everything with -foffload-lto.
+  // An unoptimised -g keeps that PTX anyway, and ptxas would warn of the two options.
+  const bool debugs = flags.user_gave({"-g", "-g2", "-g3", "-ggdb", "-ggdb2", "-ggdb3"}) ||
+                      flags.user_gave_prefix("-gdwarf");
+  const bool optimises = flags.user_gave_any(
+      [](const std::string& word) { return word.starts_with("-O") && word != "-O0"; });
+  if (!flags.links() || (debugs && !optimises && !flags.user_gave({"-g0"}))) return;
+  flags.add({"-Xcuda-ptxas", "-lineinfo"});
+  // Clang 19 links through a second Clang, which gets this and would otherwise call that unused.
+  if (clang_version == "19") flags.add({"-Xoffload-linker", "-Qunused-arguments"});
+}
+
+void add_clang_gpu_flags(FlagList& flags) {
+  const std::filesystem::path resources =
+      split(output_of({flags.compiler(), "-print-resource-dir"}), '\n').front();
+  keep_ptx(flags, resources.filename().native());
+  if (flags.user_gave_prefix("--libomptarget-nvptx-bc-path=")) return;
+  // Debian's Clang does not find the device library that it comes with.
+  const std::filesystem::path libraries = resources.parent_path().parent_path();
+  std::error_code ignored;
+  if (std::filesystem::exists(libraries / "libomptarget-nvptx-sm_80.bc", ignored))
+    flags.add({"--libomptarget-nvptx-bc-path=" + libraries.native()});
 }
 
 void add_clang_flags(FlagList& flags, Target& target, const InstallTree& tree) {
@@ -174,16 +193,7 @@ void add_clang_flags(FlagList& flags, Target& target, const InstallTree& tree) {
     flags.add({target.is_gpu() ? "--offload-arch=" + target.architecture()
                                : "-fopenmp-targets=x86_64-pc-linux-gnu"});
   }
-  if (target.is_gpu()) keep_ptx(flags);
-  if (target.is_gpu() && !flags.user_gave_prefix("--libomptarget-nvptx-bc-path=")) {
-    // Debian's Clang does not find the device library that it comes with.
-    const std::filesystem::path resources =
-        split(output_of({flags.compiler(), "-print-resource-dir"}), '\n').front();
-    const std::filesystem::path libraries = resources.parent_path().parent_path();
-    if (std::error_code ignored; exists(libraries / "libomptarget-nvptx-sm_80.bc", ignored)) {
-      flags.add({"--libomptarget-nvptx-bc-path=" + libraries.native()});
-    }
-  }
+  if (target.is_gpu()) add_clang_gpu_flags(flags);
   // Clang adds -lomptarget itself; there it finds an empty one.
   if (flags.links()) flags.add({"-L" + tree.stubs().native()});
 }
