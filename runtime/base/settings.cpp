@@ -162,6 +162,38 @@ std::optional<std::vector<std::string>> parse_libraries(std::string_view value) 
   return libraries;
 }
 
+std::optional<std::uint32_t> parse_small_size(std::string_view value) {
+  const auto size = parse_size(value);
+  if (!size || *size > largest_int) return {};
+  return static_cast<std::uint32_t>(*size);
+}
+
+/// Flags as for a compiler, of which the last counts.
+std::optional<std::uint32_t> parse_jit_level(std::string_view value) {
+  std::optional<std::uint32_t> level;
+  for (const std::string& flag : split(normalized(value), ' ')) {
+    if (flag.empty()) continue;
+    level = flag.starts_with("-o") ? parse_between(flag.substr(2), 0, 4) : std::nullopt;
+    if (!level) break;
+  }
+  return level;
+}
+
+/// OpenMP 5.2's suffixes, each more specific than the one before.
+template <class Variable>
+std::vector<LeagueBounds> read_league_bounds(const Variable& variable) {
+  const auto read = [&](LeagueBounds& bounds, const std::string& suffix) {
+    variable(("OMP_NUM_TEAMS" + suffix).c_str(), bounds.teams, parse_index, "a number");
+    variable(("OMP_TEAMS_THREAD_LIMIT" + suffix).c_str(), bounds.threads, parse_index, "a number");
+  };
+  LeagueBounds common;
+  for (const char* suffix : {"", "_ALL", "_DEV"}) read(common, suffix);
+  std::vector bounds(most_host_devices + 1, common);
+  for (std::uint32_t device = 0; device < most_host_devices; ++device)
+    read(bounds[device], "_DEV_" + std::to_string(device));
+  return bounds;
+}
+
 }  // namespace
 
 Settings Settings::read(const Environment& environment) {
@@ -224,6 +256,17 @@ Settings Settings::read(const Environment& environment) {
            "default, mandatory or disabled");
   variable("LIBOMPTARGET_STACK_SIZE", settings.kernel_stack_bytes, parse_size, a_size);
   variable("LIBOMPTARGET_HEAP_SIZE", settings.kernel_heap_bytes, parse_size, a_size);
+  const char* a_small_size = "a size below 2G, such as 4096 or 16K";
+  std::uint64_t gcc_stack_bytes = 0;
+  variable("GOMP_NVPTX_NATIVE_GPU_THREAD_STACK_SIZE", gcc_stack_bytes, parse_small_size,
+           a_small_size);
+  // A device has one size for the kernels of both compilers.
+  settings.kernel_stack_bytes = std::max(settings.kernel_stack_bytes, gcc_stack_bytes);
+  variable("GOMP_NVPTX_JIT", settings.jit_level, parse_jit_level, "one of -O0 to -O4");
+  variable("GOMP_NVPTX_LOWLAT_POOL", settings.gcc_shared_bytes, parse_small_size, a_small_size);
+  variable("LIBOMPTARGET_SHARED_MEMORY_SIZE", settings.clang_shared_bytes, parse_small_size,
+           a_small_size);
+  settings.league_bounds = read_league_bounds(variable);
 
   if (settings.device && settings.device->by_rank)
     settings.device->ordinal = local_rank(environment);

@@ -1,6 +1,7 @@
 // The environment variables that Ferry obeys. docs/usage.md describes them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -37,6 +38,17 @@ struct Amount {
   }
 };
 
+/// Upper bounds for a `teams` construct that has no clauses; 0 is none.
+struct LeagueBounds {
+  std::uint32_t teams = 0;
+  std::uint32_t threads = 0;
+
+  template <class Count>
+  static Count apply(std::uint32_t bound, Count value) {
+    return bound == 0 || value < bound ? value : bound;
+  }
+};
+
 struct Settings {
   /// Gives a variable's value, or null.
   using Environment = std::function<const char*(const char*)>;
@@ -51,7 +63,7 @@ struct Settings {
   bool oversubscribe = false;
   Eviction eviction = Eviction::cycles;
   bool blocking = false;
-  bool tune = true;
+  bool tune = false;
   /// Empty if there is to be none.
   std::string cache_directory;
   Rules rules = Rules::standard;
@@ -75,6 +87,17 @@ struct Settings {
   bool openmp_disabled = false;
   std::uint64_t kernel_stack_bytes = 0;
   std::uint64_t kernel_heap_bytes = 0;
+  /// How far the driver optimises GCC's PTX.
+  std::optional<std::uint32_t> jit_level;
+  /// Dynamic shared memory for each block of an OpenMP kernel.
+  std::uint32_t clang_shared_bytes = 0;
+  std::uint32_t gcc_shared_bytes = 8192;
+  /// By device number. The last one serves all further devices.
+  std::vector<LeagueBounds> league_bounds{LeagueBounds{}};
+
+  [[nodiscard]] LeagueBounds league_bounds_of(int number) const {
+    return league_bounds[std::min(static_cast<std::size_t>(number), league_bounds.size() - 1)];
+  }
 
   /// The variables that were set, with their values as typed.
   std::vector<std::pair<std::string, std::string>> given;

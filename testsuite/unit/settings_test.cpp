@@ -57,6 +57,28 @@ TEST_CASE("cuda:rank takes the launcher's local rank") {
   CHECK(requested({{"FERRY_DEVICE", "cuda:rank"}, {name, "3"}}).ordinal == 3U);
 }
 
+TEST_CASE("launch shapes are tuned only on request") {
+  CHECK_FALSE(read({}).tune);
+  CHECK(read({{"FERRY_TUNE", "On"}}).tune);
+}
+
+TEST_CASE("the most specific bound on teams counts") {
+  const Settings settings = read({{"OMP_NUM_TEAMS", "1"},
+                                  {"OMP_NUM_TEAMS_ALL", "2"},
+                                  {"OMP_NUM_TEAMS_DEV", "3"},
+                                  {"OMP_NUM_TEAMS_DEV_1", " 4"},
+                                  {"OMP_TEAMS_THREAD_LIMIT", "5"}});
+  CHECK(settings.league_bounds_of(0).teams == 3);
+  CHECK(settings.league_bounds_of(1).teams == 4);
+  CHECK(settings.league_bounds_of(1000).teams == 3);
+  CHECK(settings.league_bounds_of(1).threads == 5);
+}
+
+TEST_CASE("GOMP_NVPTX_JIT takes flags, of which the last counts") {
+  CHECK_FALSE(read({}).jit_level);
+  CHECK(read({{"GOMP_NVPTX_JIT", " -O3  -o0 "}}).jit_level == 0U);
+}
+
 TEST_CASE("a bad value names its variable") {
   const auto [name, value] =
       GENERATE(table<std::string, std::string>({{"FERRY_DEVICE", "cuda:-1"},
@@ -66,6 +88,10 @@ TEST_CASE("a bad value names its variable") {
                                                 {"FERRY_BLOCKING", "maybe"},
                                                 {"FERRY_HOST_DEVICES", "65"},
                                                 {"FERRY_LOG", "loud"},
+                                                {"GOMP_NVPTX_JIT", "-O5"},
+                                                {"GOMP_NVPTX_JIT", "fast -O1"},
+                                                {"OMP_NUM_TEAMS", "-2"},
+                                                {"LIBOMPTARGET_SHARED_MEMORY_SIZE", "4G"},
                                                 {"ACC_DEVICE_TYPE", "abacus"},
                                                 {"GOMP_OPENACC_DIM", "1:2:3:4"}}));
   CHECK_THROWS_WITH(read({{name, value}}),
