@@ -20,7 +20,9 @@ typedef enum FerryStatus {
   FERRY_NOT_READY = 1,
   FERRY_NOT_FOUND = 2,
   FERRY_OUT_OF_MEMORY = 3,
-  FERRY_FAILED = 4
+  FERRY_FAILED = 4,
+  /* An earlier kernel has failed, which is no fault of this call's. */
+  FERRY_KERNEL_FAILED = 5
 } FerryStatus;
 
 typedef uint64_t FerryAddress;
@@ -46,6 +48,9 @@ typedef struct FerryPluginOptions {
   /* If not null, a library to use in place of the vendor's driver: one that runs the device's code
    * on the CPU. The text lasts only for the call. */
   const char* virtual_driver;
+  /* If the first is not 0, how far to optimise what the plugin compiles: from 0 to 4. */
+  uint32_t has_jit_level;
+  uint32_t jit_level;
 } FerryPluginOptions;
 
 /* The caller zeroes it and sets the size. */
@@ -236,6 +241,10 @@ typedef struct FerryPlugin {
   FerryStatus (*upload_and_wait)(FerryQueue* queue, FerryAddress to, const void* from,
                                  size_t bytes);
   FerryStatus (*download_and_wait)(FerryQueue* queue, void* to, FerryAddress from, size_t bytes);
+
+  /* Like make_current, for a thread of the program's, whose own choice stays if it has made one.
+   * Every directive calls it, so it must be quick when there is nothing to do. */
+  FerryStatus (*attach_thread)(FerryDevice* device);
 } FerryPlugin;
 
 /* The table must outlive every call. `runtime_version` is Ferry's FERRY_PLUGIN_VERSION. */

@@ -29,7 +29,7 @@ inline void copy_text(std::string_view from, char* to, std::size_t capacity) {
 }
 
 // Not a string: static destructors call in after the main thread's thread-local objects are gone.
-inline thread_local std::array<char, 2048> error_text;
+inline thread_local std::array<char, 4096> error_text;
 
 inline const char* last_error() { return error_text.data(); }
 

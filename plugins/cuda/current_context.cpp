@@ -16,6 +16,8 @@ struct ThreadState {
   CUcontext ours = nullptr;
   /// Current when the plugin last looked, unless that displaced another.
   CUcontext left = nullptr;
+  /// The last one that the plugin needed.
+  CUcontext used = nullptr;
 };
 
 thread_local ThreadState state;
@@ -30,7 +32,7 @@ void make_current(CUcontext context) {
     FERRY_CUDA(cuCtxSetCurrent, context);
     if (state.displaced == nullptr) state.ours = context;
   }
-  state.checked = context;
+  state.checked = state.used = context;
   state.left = state.displaced == nullptr ? context : nullptr;
 }
 
@@ -46,6 +48,10 @@ void end_calls() {
 }
 
 bool was_left_current(CUcontext context) { return state.left == context; }
+
+void offer_context(CUcontext context) {
+  if (state.used != context) const CurrentContext current(context);
+}
 
 CurrentContext::CurrentContext(CUcontext context) {
   if (state.checked != context) make_current(context);

@@ -18,6 +18,9 @@ class CurrentContext {
   ~CurrentContext() { end_calls(); }
 };
 
+/// Leaves the context current on this thread, unless the user has chosen one there.
+void offer_context(CUcontext context);
+
 /// Whether the plugin left the context current on this thread.
 bool was_left_current(CUcontext context);
 

@@ -30,6 +30,13 @@ void resolve_variant(void* library, const std::string& name, const char* suffix,
   if (function == nullptr) resolve(library, name.c_str(), function);
 }
 
+/// These come from whichever call follows the kernel, and from all later ones.
+bool is_kernel_fault(CUresult result) {
+  return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
+         result == CUDA_ERROR_ASSERT ||
+         (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
+}
+
 }  // namespace
 
 void open_driver(const char* path) {
@@ -62,9 +69,15 @@ void open_driver(const char* path) {
 void fail(CUresult result, const char* call) {
   const char* reason = nullptr;
   driver.cuGetErrorString(result, &reason);
-  const std::string message = std::string(call) + ": " +
-                              (reason != nullptr ? reason : "unknown error") + " (CUDA error " +
-                              std::to_string(result) + ")";
+  const std::string cause = std::string(reason != nullptr ? reason : "unknown error") +
+                            " (CUDA error " + std::to_string(result) + ")";
+  if (is_kernel_fault(result)) throw Failure(FERRY_KERNEL_FAILED, cause);
+  std::string message = std::string(call) + ": " + cause;
+  if (result == CUDA_ERROR_DEINITIALIZED) {
+    message +=
+        "; its exit handler has run. Ferry holds that back only under `ferry run`, or where "
+        "the executable itself links Ferry";
+  }
   if (result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_CONTEXT_IS_DESTROYED ||
       result == CUDA_ERROR_INVALID_HANDLE || result == CUDA_ERROR_INVALID_VALUE) {
     throw Refused(FERRY_FAILED, message);

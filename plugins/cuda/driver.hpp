@@ -33,7 +33,7 @@
   X(cuMemMap)                      \
   X(cuMemUnmap)                    \
   X(cuMemSetAccess)                \
-  X(cuPointerGetAttribute)         \
+  X(cuPointerGetAttributes)        \
   X(cuMemcpyHtoDAsync)             \
   X(cuMemcpyDtoHAsync)             \
   X(cuMemcpyDtoDAsync)             \
@@ -46,6 +46,7 @@
   X(cuModuleGetFunction)           \
   X(cuModuleGetGlobal)             \
   X(cuFuncGetAttribute)            \
+  X(cuFuncSetAttribute)            \
   X(cuLaunchKernel)                \
   X(cuStreamCreate)                \
   X(cuStreamDestroy)               \

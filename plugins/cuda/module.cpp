@@ -1,6 +1,7 @@
 #include "plugins/cuda/module.hpp"
 
 #include <array>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <span>
@@ -24,7 +25,7 @@ CUmodule load_cubin(const void* cubin) {
 }
 
 /// The driver's version number is only CUDA's. Its file's name has the release.
-std::string toolchain_for(unsigned architecture) {
+std::string toolchain_for(unsigned architecture, const JitOptions& jit) {
   int version = 0;
   FERRY_CUDA(cuDriverGetVersion, &version);
   Dl_info library{};
@@ -32,16 +33,21 @@ std::string toolchain_for(unsigned architecture) {
   std::error_code ignored;
   const std::filesystem::path file = std::filesystem::canonical(library.dli_fname, ignored);
   return "sm_" + std::to_string(architecture) + ' ' + std::to_string(version) + ' ' +
-         file.filename().native() + ' ' + std::to_string(std::filesystem::file_size(file, ignored));
+         file.filename().native() + ' ' +
+         std::to_string(std::filesystem::file_size(file, ignored)) +
+         (jit.level ? " -O" + std::to_string(*jit.level) : "");
 }
 
-CUmodule link_ptx(std::span<const FerryBytes> objects, const CachedCubin& cached) {
+CUmodule link_ptx(std::span<const FerryBytes> objects, const JitOptions& jit,
+                  const CachedCubin& cached) {
   // The driver keeps pointers to all three until the link is destroyed.
   std::array<char, 1536> log{};
-  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
+  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+                     CU_JIT_OPTIMIZATION_LEVEL};
+  std::array<void*, 3> values{log.data(), reinterpret_cast<void*>(log.size() - 1),
+                              reinterpret_cast<void*>(std::uintptr_t{jit.level.value_or(0)})};
   CUlinkState linker = nullptr;
-  FERRY_CUDA(cuLinkCreate, options.size(), options.data(), values.data(), &linker);
+  FERRY_CUDA(cuLinkCreate, jit.level ? 3U : 2U, options.data(), values.data(), &linker);
   const std::unique_ptr<CUlinkState_st, decltype(driver.cuLinkDestroy)> owner(linker,
                                                                               driver.cuLinkDestroy);
 
@@ -62,16 +68,15 @@ CUmodule link_ptx(std::span<const FerryBytes> objects, const CachedCubin& cached
 
 }  // namespace
 
-CUmodule load_module(const FerryImageSource& source, unsigned architecture,
-                     const std::string& cache_directory) {
+CUmodule load_module(const FerryImageSource& source, unsigned architecture, const JitOptions& jit) {
   if (source.format != FERRY_IMAGE_PTX) return load_cubin(source.parts->data);
   const std::span objects(source.parts, source.part_count);
-  const CachedCubin cached(cache_directory, objects, toolchain_for(architecture));
+  const CachedCubin cached(jit.cache_directory, objects, toolchain_for(architecture, jit));
   const std::vector<char> cubin = cached.read();
   CUmodule module = nullptr;
   if (!cubin.empty() && driver.cuModuleLoadData(&module, cubin.data()) == CUDA_SUCCESS)
     return module;
-  return link_ptx(objects, cached);
+  return link_ptx(objects, jit, cached);
 }
 
 }  // namespace ferry::cuda

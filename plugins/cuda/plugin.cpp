@@ -2,7 +2,9 @@
 // libraries such as cuBLAS share.
 #include <ferry/plugin.h>
 
+#include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <memory>
 #include <optional>
 #include <string>
@@ -32,7 +34,7 @@ std::uint64_t kernel_stack_bytes = 0;
 std::uint64_t kernel_heap_bytes = 0;
 bool is_virtual = false;
 // Never destroyed, since a static destructor may still load code.
-const std::string* cache_directory = nullptr;
+const JitOptions* jit_options = nullptr;
 
 CUmodule module_of(FerryImage* image) { return reinterpret_cast<CUmodule>(image); }
 
@@ -75,14 +77,15 @@ std::string uid_of(CUdevice device) {
 void initialize(const FerryPluginOptions* options, int* device_count) {
   kernel_stack_bytes = options->kernel_stack_bytes;
   kernel_heap_bytes = options->kernel_heap_bytes;
-  delete cache_directory;
-  cache_directory =
-      new std::string(options->cache_directory == nullptr ? "" : options->cache_directory);
-  const char* virtual_driver = options->size > offsetof(FerryPluginOptions, virtual_driver)
-                                   ? options->virtual_driver
-                                   : nullptr;
-  is_virtual = virtual_driver != nullptr;
-  open_driver(virtual_driver);
+  // An older runtime's options end sooner.
+  FerryPluginOptions given{};
+  std::memcpy(&given, options, std::min<std::size_t>(options->size, sizeof given));
+  delete jit_options;
+  jit_options = new JitOptions{
+      .cache_directory = given.cache_directory == nullptr ? "" : given.cache_directory,
+      .level = given.has_jit_level != 0 ? std::optional(given.jit_level) : std::nullopt};
+  is_virtual = given.virtual_driver != nullptr;
+  open_driver(given.virtual_driver);
   FERRY_CUDA(cuDeviceGetCount, device_count);
 }
 
@@ -203,17 +206,20 @@ void move_backing(FerryDevice* device, FerryAddress to, FerryAddress from, std::
 
 void make_device_current(FerryDevice* device) { FERRY_CUDA(cuCtxSetCurrent, device->context); }
 
-/// The driver knows nothing of pageable memory, and says so with an error.
+void attach_thread(FerryDevice* device) { offer_context(device->context); }
+
+/// The driver knows nothing of pageable memory. cuPointerGetAttribute would say so with an error,
+/// which compute-sanitizer lists.
 FerryStatus check_pinned(FerryDevice* device, const void* memory, std::size_t bytes) {
   std::optional<CurrentContext> current;
   if (!was_left_current(device->context)) current.emplace(device->context);
   const auto first = reinterpret_cast<CUdeviceptr>(memory);
   for (const CUdeviceptr address : {first, first + bytes - 1}) {
     CUmemorytype type{};
-    if (driver.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) !=
-        CUDA_SUCCESS) {
-      return FERRY_NOT_FOUND;
-    }
+    CUpointer_attribute wanted = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    void* answer = &type;
+    FERRY_CUDA(cuPointerGetAttributes, 1, &wanted, &answer, address);
+    if (type == CUmemorytype{}) return FERRY_NOT_FOUND;
   }
   return FERRY_OK;
 }
@@ -226,7 +232,7 @@ void load_image(FerryDevice* device, const FerryImageSource* source, FerryImage*
   check_image(*source, required_architecture(device->device));
   const CurrentContext current(device->context);
   *image = reinterpret_cast<FerryImage*>(
-      load_module(*source, architecture(device->device), *cache_directory));
+      load_module(*source, architecture(device->device), *jit_options));
 }
 
 void unload_image(FerryDevice* device, FerryImage* image) {
@@ -330,6 +336,7 @@ constexpr FerryPlugin table{
     .make_current = guarded<make_device_current>,
     .upload_and_wait = guarded<upload_and_wait>,
     .download_and_wait = guarded<download_and_wait>,
+    .attach_thread = guarded<attach_thread>,
 };
 
 }  // namespace

@@ -5,7 +5,9 @@
 #include <exception>
 #include <memory>
 #include <memory_resource>
+#include <mutex>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -85,6 +87,23 @@ struct FerryFence {
 namespace ferry::cuda {
 namespace {
 
+/// A kernel gets 48 KiB of shared memory in all, unless it has asked for more.
+void allow_shared_memory(CUfunction kernel, std::uint32_t bytes) {
+  // So that no thread lowers the limit that another has just raised.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  constexpr CUfunction_attribute limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+  int allowed = 0;
+  FERRY_CUDA(cuFuncGetAttribute, &allowed, limit, kernel);
+  if (std::cmp_less_equal(bytes, allowed)) return;
+  const CUresult result = driver.cuFuncSetAttribute(kernel, limit, static_cast<int>(bytes));
+  if (result == CUDA_ERROR_INVALID_VALUE) {
+    throw Refused(FERRY_FAILED, "it asks for " + std::to_string(bytes) +
+                                    " bytes of dynamic shared memory, more than a block can have");
+  }
+  check(result, "cuFuncSetAttribute");
+}
+
 void launch_on(CUstream stream, const FerryLaunch& request, const std::uint64_t* words) {
   std::array<std::byte, 1024> buffer;
   std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size());
@@ -92,9 +111,11 @@ void launch_on(CUstream stream, const FerryLaunch& request, const std::uint64_t*
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     parameters[index] = const_cast<std::uint64_t*>(&words[index]);
   }
-  FERRY_CUDA(cuLaunchKernel, reinterpret_cast<CUfunction>(request.kernel), request.grid[0],
-             request.grid[1], request.grid[2], request.block[0], request.block[1], request.block[2],
-             request.shared_bytes, stream, parameters.data(), nullptr);
+  auto* kernel = reinterpret_cast<CUfunction>(request.kernel);
+  if (request.shared_bytes > 0) allow_shared_memory(kernel, request.shared_bytes);
+  FERRY_CUDA(cuLaunchKernel, kernel, request.grid[0], request.grid[1], request.grid[2],
+             request.block[0], request.block[1], request.block[2], request.shared_bytes, stream,
+             parameters.data(), nullptr);
 }
 
 }  // namespace

@@ -306,6 +306,7 @@ constexpr FerryPlugin table{
     .make_current = nullptr,
     .upload_and_wait = nullptr,
     .download_and_wait = nullptr,
+    .attach_thread = nullptr,
 };
 
 }  // namespace

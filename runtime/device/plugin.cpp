@@ -126,7 +126,9 @@ PluginLoader::PluginLoader(const Settings& settings, const std::filesystem::path
                .kernel_heap_bytes = settings.kernel_heap_bytes,
                .disturb_seed = settings.disturb_seed,
                .cache_directory = nullptr,
-               .virtual_driver = nullptr},
+               .virtual_driver = nullptr,
+               .has_jit_level = settings.jit_level ? 1U : 0U,
+               .jit_level = settings.jit_level.value_or(0)},
       cache_directory_(settings.cache_directory) {
   directories_.push_back(installed);
 }
