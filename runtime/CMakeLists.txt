@@ -28,7 +28,7 @@ target_include_directories(ferry_core SYSTEM PUBLIC
 # The entry points, and all that belongs to the process's one runtime.
 add_library(ferry SHARED
   frontends/common/advice_api.cpp frontends/common/dump_api.cpp frontends/common/kernel_faults.cpp frontends/common/runtime.cpp
-  frontends/common/tasks_api.cpp
+  frontends/common/driver_exit.cpp frontends/common/tasks_api.cpp
   tasks/copies.cpp tasks/device_work.cpp tasks/history.cpp tasks/regions.cpp tasks/scheduler.cpp
   tasks/scheduler_host.cpp tasks/scheduler_lanes.cpp tasks/task.cpp
   frontends/openacc/call.cpp frontends/openacc/context.cpp frontends/openacc/data_api.cpp
@@ -48,6 +48,9 @@ add_library(Ferry::ferry ALIAS ferry)
 target_link_libraries(ferry PRIVATE ferry_core)
 ferry_compile_by_directory(ferry_core)
 ferry_compile_by_directory(ferry)
+# A sanitizer calls it before the sanitizer itself is ready, and the compiler emits calls to it.
+set_source_files_properties(frontends/common/driver_exit.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_OPTIONS "-fno-sanitize=all;-O2;-fno-lto")
 ferry_optimize_across_files(ferry_core)
 ferry_optimize_across_files(ferry)
 ferry_export_only(ferry "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <future>
@@ -13,6 +14,7 @@
 #include "runtime/base/loaded_object.hpp"
 #include "runtime/base/spelling.hpp"
 #include "runtime/device/checker.hpp"
+#include "runtime/frontends/common/driver_exit.hpp"
 #include "runtime/frontends/common/kernel_faults.hpp"
 #include "runtime/frontends/gcc/host_program.hpp"
 #include "runtime/frontends/gcc/origin.hpp"
@@ -101,6 +103,7 @@ void flush_output() {
 
 /// After the program's own static destructors, whose calls belong in the profile too.
 [[gnu::destructor]] void at_unloading() {
+  driver_exit::release();
   close_observers();
   if (!is_dying() || dlsym(RTLD_DEFAULT, "__kmpc_fork_call") == nullptr) return;
   // libomp's destructor would wait for the thread that failed, or crash those still at work. In
@@ -109,15 +112,24 @@ void flush_output() {
   std::exit(1);
 }
 
+/// For a driver that is about to shut down, before the programs are unregistered.
+void finish_programs() {
+  ProgramRegistry::Programs programs = registry().programs();
+  std::ranges::reverse(programs);
+  for (const auto& program : programs) platform().finish_program(*program);
+}
+
 /// Called once a device is open, so that the handler runs before the driver's own.
 [[gnu::cold]] bool prepare_for_the_end() {
   if (platform().info(0).runs_host_code != 0) report_kernel_faults();
 
   return std::atexit([] {
            registry().keep_all();
+           const bool driver_stays = driver_exit::hold_back();
            if (is_dying()) return;
            try {
              platform().finish();
+             if (!driver_stays) finish_programs();
            } catch (const Error& error) {
              print_error({"at exit", Site::unknown}, error.what(), error.details());
              close_observers();
@@ -134,6 +146,12 @@ ProgramRegistry& registry() {
   return *instance;
 }
 
+void unregister_program(const void* owner_of_program) {
+  // While the process exits, no device will catch up and run the destructors.
+  if (const auto kept = registry().remove(owner_of_program); kept != nullptr && !is_dying())
+    platform().finish_program(*kept);
+}
+
 Platform& platform() {
   static Platform* const instance = make_platform();
   return *instance;
@@ -147,6 +165,9 @@ Device& device(int number, Touches touches) {
     gcc::register_host_programs(registry());
   Device& result = platform().device(number);
   [[maybe_unused]] static const bool prepared = prepare_for_the_end();
+  // The program may hand what it learns to a library, on a thread that is new to the driver.
+  if (const Backend& backend = result.backend(); backend.table().attach_thread != nullptr)
+    backend.check(backend.table().attach_thread(backend.handle()), "become the thread's device");
   return result;
 }
 

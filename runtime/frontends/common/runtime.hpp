@@ -8,6 +8,8 @@
 namespace ferry {
 
 ProgramRegistry& registry();
+/// For a program's destructor, with the address that it was added to the registry with.
+void unregister_program(const void* owner_of_program);
 Platform& platform();
 /// What a call may touch. One that keeps to the heap and the stacks need not ask the loader for
 /// libraries that have been opened since the last.
