@@ -167,6 +167,12 @@ struct Construct {
   /// The arguments that are the kernel's parameters, in order.
   std::pmr::vector<std::uint32_t> parameters;
   Counting counting = Counting::once;
+  /// For messages: what the scratch arguments are for, and how to need less of them.
+  struct ScratchUse {
+    const char* purpose;
+    const char* remedy;
+  };
+  const ScratchUse* scratch_use = nullptr;
 
  private:
   template <class Element>

@@ -13,7 +13,7 @@ add_library(ferry_core STATIC
   device/pending_downloads.cpp device/pipeline.cpp device/relay.cpp device/platform.cpp device/plugin.cpp
   device/pool.cpp device/program.cpp device/program_set.cpp device/refusal_message.cpp
   device/selection.cpp device/stopwatch.cpp device/timeline.cpp device/tuner.cpp
-  device/virtual_gpu.cpp device/work_history.cpp
+  device/kernel_turns.cpp device/virtual_gpu.cpp device/work_history.cpp
   observers/advice.cpp observers/log.cpp observers/nvtx.cpp observers/observers.cpp
   observers/output_file.cpp observers/profile.cpp observers/profile_report.cpp observers/trace.cpp
   observers/waste.cpp

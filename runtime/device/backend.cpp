@@ -39,8 +39,10 @@ void Backend::outside_batch(const std::function<void()>& code) const {
   Batch::depth = depth;
 }
 
-void Backend::fail(const std::string& action) const {
-  Error error("{} could not {}: {}", label_, action, table().last_error());
+void Backend::fail(FerryStatus status, const std::string& action) const {
+  Error error = status == FERRY_KERNEL_FAILED
+                    ? Error("a kernel failed on {}: {}", label_, table().last_error())
+                    : Error("{} could not {}: {}", label_, action, table().last_error());
   throw std::move(error).with(suspects ? suspects() : std::vector<std::string>{});
 }
 

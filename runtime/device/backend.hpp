@@ -73,9 +73,9 @@ class Backend {
 
   /// Throws unless the status is FERRY_OK. `action` completes "could not ...".
   void check(FerryStatus status, const char* action) const {
-    if (status != FERRY_OK) fail(action);
+    if (status != FERRY_OK) fail(status, action);
   }
-  [[noreturn]] void fail(const std::string& action) const;
+  [[noreturn]] void fail(FerryStatus status, const std::string& action) const;
   /// A kernel's fault shows in some later call. This lists the kernels that may be to blame.
   std::function<std::vector<std::string>()> suspects;
   /// How often it has been asked for memory.

@@ -7,6 +7,9 @@
 
 namespace ferry {
 
+LoadedProgram::LoadedProgram(Device& device)
+    : device_(device), turns_(device.backend(), device.state_.timeline) {}
+
 LoadedProgram::~LoadedProgram() {
   DeviceState& state = device_.state_;
   {
@@ -108,6 +111,13 @@ DeviceAddress LoadedProgram::allocate(std::size_t bytes) {
   }
   blocks_.push_back(block);
   return block->address;
+}
+
+DeviceRange LoadedProgram::allocate_copy(HostRange bytes) {
+  if (bytes.empty()) return {};
+  const DeviceAddress address = allocate(bytes.size);
+  device_.upload(address, bytes, QueueChoice::blocking());
+  return {address, bytes.size};
 }
 
 }  // namespace ferry

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mapping/present_table.hpp"
+#include "runtime/device/kernel_turns.hpp"
 #include "runtime/device/program.hpp"
 
 namespace ferry {
@@ -17,13 +18,15 @@ class Device;
 
 class LoadedProgram {
  public:
-  explicit LoadedProgram(Device& device) : device_(device) {}
+  explicit LoadedProgram(Device& device);
   LoadedProgram(const LoadedProgram&) = delete;
   LoadedProgram& operator=(const LoadedProgram&) = delete;
   /// No queued work may use the program any more.
   ~LoadedProgram();
 
   Device& device() { return device_; }
+  /// For its kernels, if they cannot run side by side.
+  KernelTurns& turns() { return turns_; }
 
   void load_image(const FerryImageSource& source);
   /// Throws if the image lacks it.
@@ -42,6 +45,8 @@ class LoadedProgram {
   void adopt_variable(HostRange variable);
   /// Device memory that lives as long as the program. Throws if there is none.
   DeviceAddress allocate(std::size_t bytes);
+  /// Likewise, with a copy of the bytes.
+  DeviceRange allocate_copy(HostRange bytes);
   /// For destructors, which run once: before the program is unloaded, or as the process exits. Its
   /// file may be gone by then.
   void at_finish(std::function<void()> work) { at_finish_ = std::move(work); }
@@ -51,6 +56,7 @@ class LoadedProgram {
 
  private:
   Device& device_;
+  KernelTurns turns_;
   FerryImage* image_ = nullptr;
   std::vector<HostAddress> present_;
   std::vector<HostAddress> linked_;

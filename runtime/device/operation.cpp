@@ -114,7 +114,11 @@ void Operation::run(Construct& construct, const Launch& launch) {
 
   now_ = kernel;
   queue_has_work_ = true;
-  launch_kernel(construct, launch);
+  if (launch.turns != nullptr) {
+    launch.turns->take(lock_, queue_, kernel, [&] { launch_kernel(construct, launch); });
+  } else {
+    launch_kernel(construct, launch);
+  }
   // A queued call returns at once, and the next one fetches while this kernel runs.
   if (is_paging() && choice_.blocks() && backend_.is_discrete()) pager_->prefetch_expected(lock_);
 
@@ -180,8 +184,9 @@ void Operation::launch_kernel(const Construct& construct, const Launch& launch) 
       backend_.outside_batch([&] {
         (*launch.instead)(request, native_queue != nullptr ? native_queue(queue_.handle) : nullptr);
       });
-    } else if (backend_.table().launch(queue_.handle, &request) != FERRY_OK) {
-      backend_.fail("launch " + in_quotes(work_.kernel));
+    } else if (const FerryStatus status = backend_.table().launch(queue_.handle, &request);
+               status != FERRY_OK) {
+      backend_.fail(status, "launch " + in_quotes(work_.kernel));
     }
     if (tuned != nullptr) state_.tuner.end(lock_, *tuned, queue_.handle, now_);
   });

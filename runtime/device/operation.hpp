@@ -8,6 +8,7 @@
 
 #include "mapping/construct.hpp"
 #include "runtime/device/device_state.hpp"
+#include "runtime/device/kernel_turns.hpp"
 
 namespace ferry {
 
@@ -16,6 +17,8 @@ struct Launch {
   FerryLaunch request{};
   std::string_view name;
   Leeway leeway{};
+  /// If not null, the kernel runs beside none that has the same.
+  KernelTurns* turns = nullptr;
   /// If not null, the program's own code that takes the kernel's place. It gets the native queue.
   const std::function<void(const FerryLaunch&, void*)>* instead = nullptr;
 };

@@ -32,13 +32,51 @@ void list(std::vector<std::string>& lines, const std::string& heading,
   for (const Mapping& mapping : mappings) lines.push_back("  " + describe(mapping, names));
 }
 
+/// What takes most of the memory that a construct needs.
+struct Culprit {
+  HostRange range;
+  const char* name = nullptr;
+  enum class Kind : std::uint8_t { mapping, private_copy, scratch };
+  Kind kind = Kind::mapping;
+};
+
+Culprit find_culprit(const Construct& construct, PresentTable& table) {
+  Culprit largest;
+  for (const Item& item : construct.items) {
+    if (item.range.size > largest.range.size && table.find(item.range) == nullptr)
+      largest = {item.range, item.name};
+  }
+  for (const Argument& argument : construct.arguments) {
+    const bool is_own =
+        argument.kind == Argument::Kind::scratch || argument.kind == Argument::Kind::private_copy;
+    if (!is_own || argument.range.size <= largest.range.size) continue;
+    // Scratch memory with a host address is a private variable without a value.
+    largest = {argument.range, nullptr,
+               argument.range.begin == 0 ? Culprit::Kind::scratch : Culprit::Kind::private_copy};
+  }
+  return largest;
+}
+
+std::string name_culprit(const Culprit& culprit, const Construct& construct,
+                         const VariableNames& names) {
+  if (culprit.kind == Culprit::Kind::scratch) {
+    return text(
+        "{} ({})",
+        construct.scratch_use != nullptr ? construct.scratch_use->purpose : "the kernel's own use",
+        size_text(culprit.range.size));
+  }
+  return (culprit.kind == Culprit::Kind::private_copy ? "a private copy of " : "") +
+         names.describe(culprit.range, culprit.name);
+}
+
+std::string remedy_for(const Culprit& culprit, const Construct& construct, const char* otherwise) {
+  const bool has_own = culprit.kind == Culprit::Kind::scratch && construct.scratch_use != nullptr;
+  return text("try: {}", has_own ? construct.scratch_use->remedy : otherwise);
+}
+
 Error explain_shortfall(const Construct& construct, const Plan& plan, DeviceState& state,
                         Lock& lock) {
-  Item largest;
-  for (const Item& item : construct.items) {
-    if (item.range.size > largest.range.size && state.table.find(item.range) == nullptr)
-      largest = item;
-  }
+  const Culprit largest = find_culprit(construct, state.table);
   const std::uint64_t capacity = state.backend.info().memory_bytes;
   const bool limited = state.memory.limit() < capacity;
   const std::size_t used = state.memory.arena().zone().used_bytes();
@@ -49,16 +87,16 @@ Error explain_shortfall(const Construct& construct, const Plan& plan, DeviceStat
   const VariableNames names;
   std::vector<std::string> details;
   list(details, "the largest mappings:", present, names);
-  details.emplace_back(state.pager != nullptr
-                           ? "try: map smaller sections"
-                           : "try: `ferry run --oversubscribe`, which evicts what a kernel does "
-                             "not need; or unmap that yourself");
+  details.push_back(remedy_for(largest, construct,
+                               state.pager != nullptr
+                                   ? "map smaller sections"
+                                   : "`ferry run --oversubscribe`, which evicts what a kernel does "
+                                     "not need; or unmap that yourself"));
   return Error("out of device memory on {}: {} more are needed{}, with {} in use of {} {}",
                state.backend.label(),
                size_text(std::accumulate(plan.missing.begin(), plan.missing.end(), std::size_t{0})),
-               largest.range.empty()
-                   ? ""
-                   : ", above all for " + names.describe(largest.range, largest.name),
+               largest.range.empty() ? ""
+                                     : ", above all for " + name_culprit(largest, construct, names),
                size_text(used), size_text(limited ? state.memory.limit() : capacity),
                limited ? "that FERRY_MEMORY_LIMIT allows" : "on the device")
       .with(details);
@@ -140,8 +178,14 @@ Error explain(const Refusal& refusal, const Construct& construct, const Plan& pl
               DeviceState& state, Lock& lock) {
   if (refusal.cause == Refusal::Cause::shortfall)
     return explain_shortfall(construct, plan, state, lock);
-  if (refusal.cause == Refusal::Cause::not_resident)
-    return explain_excess("the data of this one kernel", plan.reach, state, lock);
+  if (refusal.cause == Refusal::Cause::not_resident) {
+    const Culprit largest = find_culprit(construct, state.table);
+    std::string what = "the data of this one kernel";
+    if (largest.kind == Culprit::Kind::scratch && construct.scratch_use != nullptr)
+      what +=
+          text(", with {} for {},", size_text(largest.range.size), construct.scratch_use->purpose);
+    return explain_excess(what, plan.reach, state, lock);
+  }
   const auto item = std::ranges::find(construct.items, refusal.asked, &Item::range);
   const char* name = item == construct.items.end() ? nullptr : item->name;
   std::vector<Mapping> nearest = first_by(state.table, [&](const Mapping& mapping) {
