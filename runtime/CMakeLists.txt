@@ -17,7 +17,7 @@ add_library(ferry_core STATIC
   observers/advice.cpp observers/log.cpp observers/nvtx.cpp observers/observers.cpp
   observers/output_file.cpp observers/profile.cpp observers/profile_report.cpp observers/trace.cpp
   observers/waste.cpp
-  frontends/gcc/launch_shape.cpp frontends/llvm/decoder.cpp frontends/llvm/entries.cpp
+  frontends/gcc/launch_shape.cpp frontends/gcc/variable_pairing.cpp frontends/llvm/decoder.cpp frontends/llvm/entries.cpp
   frontends/llvm/launch_shape.cpp)
 target_link_libraries(ferry_core PUBLIC ferry_mapping nlohmann_json::nlohmann_json)
 target_include_directories(ferry_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS} "${FERRY_LIBDW_INCLUDE_DIR}")

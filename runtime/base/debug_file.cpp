@@ -176,7 +176,9 @@ DebugFile::DebugFile(LoadedObject object)
     if (ELF64_ST_TYPE(entry.st_info) == STT_FUNC) functions_.push_back(symbol);
     if (ELF64_ST_TYPE(entry.st_info) == STT_OBJECT) data_.push_back(symbol);
   }
-  std::ranges::sort(functions_, {}, [](const Symbol& symbol) { return symbol.range.begin; });
+  const auto begin_of = [](const Symbol& symbol) { return symbol.range.begin; };
+  std::ranges::sort(functions_, {}, begin_of);
+  std::ranges::stable_sort(data_, {}, begin_of);
 
   if (libdw() == nullptr || file.section(".debug_info") == nullptr) return;
   descriptor_ = open(object_.path.c_str(), O_RDONLY | O_CLOEXEC);

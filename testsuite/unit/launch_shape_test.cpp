@@ -72,5 +72,32 @@ TEST_CASE("Clang's shapes follow the mode, the clauses and the trip count") {
   CHECK(shape.block == Extents{given.block, 1, 1});
 }
 
+TEST_CASE("the environment bounds the teams that no clause gives") {
+  constexpr LeagueBounds bounds{.teams = 2, .threads = 4};
+  const auto for_gcc = [&](gcc::OpenmpShape wanted) {
+    const gcc::OpenmpShape chosen = gcc::choose_openmp_shape(wanted, kernel, gpu(), plenty, bounds);
+    return std::pair(chosen.teams, chosen.threads);
+  };
+  CHECK(for_gcc({}) == std::pair(2U, 4U));
+  CHECK(for_gcc({5, 6}) == std::pair(5U, 6U));
+  CHECK(for_gcc({1, 0}) == std::pair(1U, 8U));
+
+  const auto for_clang = [&](clang::ExecutionMode mode, std::int32_t teams) {
+    clang::KernelArguments arguments{};
+    arguments.teams[0] = teams;
+    arguments.trip_count = 1U << 30U;
+    clang::KernelEnvironment environment{};
+    environment.mode = mode;
+    const clang::Shape shape = clang::choose_shape(arguments, environment, kernel, gpu(), bounds);
+    return std::array{shape.grid[0], shape.block[0], shape.most_blocks};
+  };
+  using enum clang::ExecutionMode;
+  CHECK(for_clang(spmd, 0) == std::array{2U, 4U, 2U});
+  CHECK(for_clang(generic, 5) == std::array{5U, 36U, 0U});
+  CHECK(for_clang(spmd, -1) == std::array{1U, 128U, 0U});
+  // Such a kernel has a thread for each iteration.
+  CHECK(for_clang(spmd_without_loop, 0) == std::array{1U << 28U, 4U, 0U});
+}
+
 }  // namespace
 }  // namespace ferry::test

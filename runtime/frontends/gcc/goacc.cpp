@@ -73,7 +73,8 @@ void launch(Device& device, void (*function)(void*), const MapList& maps, gcc::O
   }
 
   const Kernel& kernel = gcc::kernel_for(device, function);
-  const auto& compiled = std::any_cast<const gcc::CompiledShape&>(kernel.convention);
+  const gcc::CompiledShape& compiled =
+      std::any_cast<const gcc::Convention&>(kernel.convention).shape;
   for (std::size_t axis = 0; axis < compiled.size(); ++axis) {
     std::uint32_t& extent = shape.at(axis);
     if (compiled.at(axis) != 0) extent = compiled.at(axis);

@@ -8,6 +8,7 @@
 
 #include "runtime/base/crew.hpp"
 #include "runtime/base/error.hpp"
+#include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/gcc/host_tasks.hpp"
 #include "runtime/frontends/gcc/thread_state.hpp"
 #include "runtime/frontends/openmp/context.hpp"
@@ -89,7 +90,9 @@ class League {
     const unsigned cores = initial_thread_count();
     const unsigned wanted_threads = thread_limit == 0 ? cores : std::min(thread_limit, cores);
     const unsigned room = request_.starts_threads != 0 ? cores / wanted_threads : cores;
-    teams_ = least == 0 ? room : std::clamp(room, least, std::max(least, most));
+    const LeagueBounds bounds = platform().settings().league_bounds_of(request_.device_number);
+    teams_ = least == 0 ? LeagueBounds::apply(bounds.teams, room)
+                        : std::clamp(room, least, std::max(least, most));
     side_by_side_ = std::min(teams_, room);
     team_threads_ = cores / side_by_side_;
     static Crew& crew = *new Crew;

@@ -39,8 +39,9 @@ OpenaccShape choose_openacc_shape(OpenaccShape wanted, const FerryKernelInfo& ke
 }
 
 OpenmpShape choose_openmp_shape(OpenmpShape wanted, const FerryKernelInfo& kernel,
-                                const FerryDeviceInfo& device, std::uint64_t memory_bytes) {
-  constexpr std::uint32_t usual_threads = 8;
+                                const FerryDeviceInfo& device, std::uint64_t memory_bytes,
+                                LeagueBounds bounds) {
+  const std::uint32_t usual_threads = LeagueBounds::apply(wanted.thread_bound(bounds), 8U);
   constexpr std::uint32_t most_threads = 32;
   const std::uint32_t threads =
       std::min({wanted.threads == 0 ? usual_threads : wanted.threads, most_threads,
@@ -50,7 +51,7 @@ OpenmpShape choose_openmp_shape(OpenmpShape wanted, const FerryKernelInfo& kerne
   const std::uint64_t affordable = memory_bytes / 16 / (threads * soft_stack_bytes);
   const auto blocks = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(
       affordable, 1, resident_blocks(threads * device.warp_size, kernel, device)));
-  return {wanted.teams == 0 ? blocks : std::min(wanted.teams, blocks), threads};
+  return {LeagueBounds::apply(wanted.teams == 0 ? bounds.teams : wanted.teams, blocks), threads};
 }
 
 }  // namespace ferry::gcc

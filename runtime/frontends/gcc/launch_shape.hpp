@@ -6,6 +6,8 @@
 #include <array>
 #include <cstdint>
 
+#include "runtime/base/settings.hpp"
+
 namespace ferry::gcc {
 
 /// Gangs, workers and vector length; 0 leaves one open.
@@ -26,11 +28,16 @@ struct OpenmpShape {
   std::uint32_t teams = 0;
   std::uint32_t threads = 0;
 
+  /// The environment's bound on its threads. One team may mean that there is no `teams` construct.
+  [[nodiscard]] std::uint32_t thread_bound(LeagueBounds bounds) const {
+    return teams == 1 || threads != 0 ? 0 : bounds.threads;
+  }
   [[nodiscard]] std::uint64_t stack_bytes() const { return soft_stack_bytes * teams * threads; }
 };
 
 /// Both numbers are upper bounds. `memory_bytes` is what the program may use of the device.
 OpenmpShape choose_openmp_shape(OpenmpShape wanted, const FerryKernelInfo& kernel,
-                                const FerryDeviceInfo& device, std::uint64_t memory_bytes);
+                                const FerryDeviceInfo& device, std::uint64_t memory_bytes,
+                                LeagueBounds bounds = {});
 
 }  // namespace ferry::gcc

@@ -1,17 +1,23 @@
 #include "runtime/frontends/gcc/ptx_program.hpp"
 
+#include <algorithm>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <unordered_map>
 
+#include "runtime/base/debug_file.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/frontends/common/runtime.hpp"
+#include "runtime/frontends/gcc/launch_shape.hpp"
+#include "runtime/frontends/gcc/variable_pairing.hpp"
 
 namespace ferry::gcc {
 namespace {
 
 constexpr int nvptx_target = 5;
 constexpr unsigned first_version_with_requirements = 2;
+constexpr unsigned gcc14_version = 3;
 constexpr unsigned newest_image_version = 3;
 constexpr std::uintptr_t requires_shared_memory = 0x20 | 0x400;
 constexpr std::uintptr_t requires_reverse_offload = 0x80;
@@ -21,6 +27,9 @@ struct HostTable {
   const void* const* functions_end;
   const VariableEntry* variables_begin;
   const VariableEntry* variables_end;
+  /// From GCC 14.
+  const HostAddress* indirect_begin;
+  const HostAddress* indirect_end;
 };
 
 struct KernelEntry {
@@ -28,7 +37,7 @@ struct KernelEntry {
   CompiledShape shape;
 };
 
-/// Its variables and kernels match the host table's by position.
+/// Its kernels match the host table's by position.
 struct Image {
   const FerryBytes* objects;
   std::uint32_t object_count;
@@ -37,6 +46,48 @@ struct Image {
   const KernelEntry* kernels;
   std::uint32_t kernel_count;
 };
+
+/// The kernel that runs an image's constructors, or its destructors, on one thread.
+struct Structors {
+  Kernel kernel;
+  const char* description;
+  /// Null in OpenACC code.
+  KernelTurns* turns;
+
+  void run(LoadedProgram& target) const {
+    Construct construct;
+    if (turns != nullptr) {
+      // OpenMP code takes a soft stack by its upper end.
+      Argument stack = Argument::scratch(soft_stack_bytes);
+      stack.alignment = alignof(std::max_align_t);
+      stack.value = soft_stack_bytes;
+      construct.pass(stack);
+    }
+    Launch launch{.name = description, .turns = turns};
+    launch.request.kernel = kernel.handle;
+    set_shape(launch.request, {1, 1, 1}, {1, 1, 1});
+    target.device().run(construct, launch, QueueChoice::blocking());
+  }
+};
+
+std::vector<HostVariable> describe_variables(std::span<const VariableEntry> entries) {
+  // Reading the symbols takes time, and without a `link` variable nobody needs them.
+  const bool needs_names = std::ranges::any_of(entries, &VariableEntry::is_link);
+  std::vector<HostVariable> variables;
+  variables.reserve(entries.size());
+  for (const VariableEntry& entry : entries) {
+    const HostRange range = entry.range();
+    HostVariable& variable = variables.emplace_back(HostVariable{range, entry.is_link()});
+    const auto file = needs_names ? DebugFile::holding(range.begin) : nullptr;
+    if (file == nullptr) continue;
+    const auto begin_of = [](const DebugFile::Symbol& symbol) { return symbol.range.begin; };
+    for (const auto& symbol :
+         std::ranges::equal_range(file->data_symbols(), range.begin, {}, begin_of)) {
+      if (symbol.range == range) variable.symbols.emplace_back(symbol.name);
+    }
+  }
+  return variables;
+}
 
 class PtxProgram final : public Program {
  public:
@@ -47,6 +98,7 @@ class PtxProgram final : public Program {
     image_ = reinterpret_cast<const Image*>(words);
     const std::span functions(table.functions_begin, table.functions_end);
     function_count_ = functions.size();
+    if (version >= gcc14_version) indirect_ = {table.indirect_begin, table.indirect_end};
     for (std::size_t index = 0; index < functions.size(); ++index) {
       kernel_indices_.emplace(functions[index], index);
     }
@@ -77,8 +129,58 @@ class PtxProgram final : public Program {
     }
     target.load_image(source());
     describe_device(target);
+    place_variables(target);
+    if (!indirect_.empty()) list_indirect_functions(target);
+    if (const auto constructors = find_structors(target, "ctors")) constructors->run(target);
+    if (const auto destructors = find_structors(target, "dtors"))
+      target.at_finish([all = *destructors, &target] { all.run(target); });
+  }
+
+  [[nodiscard]] Kernel make_kernel(LoadedProgram& target, const void* key) const override {
+    const KernelEntry& entry = image_->kernels[kernel_indices_.at(key)];
+    Kernel kernel = target.kernel(entry.name);
+    // From GCC 14 each team makes a heap of its dynamic shared memory, however little that is.
+    constexpr std::uint32_t smallest_heap = 32;
+    const std::uint32_t heap = std::max(platform().settings().gcc_shared_bytes, smallest_heap);
+    kernel.convention =
+        Convention{entry.shape, &target.turns(), version_ >= gcc14_version ? heap : 0};
+    return kernel;
+  }
+
+ private:
+  [[nodiscard]] FerryImageSource source() const {
+    return {FERRY_IMAGE_PTX, image_->object_count, image_->objects};
+  }
+
+  /// Asking the driver for a name that it lacks is an error, which compute-sanitizer would list.
+  [[nodiscard]] bool mentions(std::string_view name) const {
+    return std::ranges::any_of(
+        std::span(image_->objects, image_->object_count), [&](FerryBytes ptx) {
+          return memmem(ptx.data, ptx.size, name.data(), name.size()) != nullptr;
+        });
+  }
+
+  /// The device's own libgomp reads these, where the program uses the routines that need them.
+  void describe_device(LoadedProgram& target) const {
+    const auto set = [&](const char* name, const auto& value) {
+      if (mentions(name)) target.set_global(name, HostRange::of(&value, sizeof value));
+    };
+    const auto number = static_cast<std::uint32_t>(target.device().number());
+    const LeagueBounds bounds = platform().settings().league_bounds_of(target.device().number());
+    set("__gomp_device_num", number);
+    set("__gomp_additional_icvs", std::array{number, number, bounds.teams, bounds.threads});
+    set("__nvptx_clocktick", 1e-3 / std::max(1U, target.device().info().clock_khz));
+  }
+
+  void place_variables(LoadedProgram& target) const {
+    std::vector<DeviceVariable> on_device;
+    on_device.reserve(variables_.size());
+    for (const char* name : std::span(image_->variable_names, image_->variable_count))
+      on_device.push_back({name, target.global(name)});
+    const std::vector<std::size_t> partners =
+        pair_variables(describe_variables(variables_), on_device);
     for (std::size_t index = 0; index < variables_.size(); ++index) {
-      const DeviceAddress address = target.global(image_->variable_names[index]).begin;
+      const DeviceAddress address = on_device[partners[index]].range.begin;
       const VariableEntry& variable = variables_[index];
       if (variable.is_link()) {
         target.add_linked_global(
@@ -89,32 +191,43 @@ class PtxProgram final : public Program {
     }
   }
 
-  [[nodiscard]] Kernel make_kernel(LoadedProgram& target, const void* key) const override {
-    const KernelEntry& entry = image_->kernels[kernel_indices_.at(key)];
-    Kernel kernel = target.kernel(entry.name);
-    kernel.convention = entry.shape;
-    return kernel;
+  /// Device code looks a function's host address up in a list of pairs, which a zero ends.
+  void list_indirect_functions(LoadedProgram& target) const {
+    const DeviceRange table = target.global("$offload_ind_func_table");
+    std::vector<std::uint64_t> on_device(indirect_.size());
+    if (table.size != indirect_.size_bytes()) {
+      throw Error(
+          "the program lists {} indirect functions, but its PTX has {}; were all its files "
+          "compiled "
+          "with the same -foffload?",
+          indirect_.size(), table.size / sizeof(HostAddress));
+    }
+    target.device().download(HostRange::of(on_device.data(), table.size), table.begin,
+                             QueueChoice::blocking());
+    std::vector<std::uint64_t> pairs;
+    for (std::size_t index = 0; index < indirect_.size(); ++index)
+      pairs.insert(pairs.end(), {indirect_[index], on_device[index]});
+    pairs.push_back(0);
+    const DeviceAddress list =
+        target.allocate_copy(HostRange::of(pairs.data(), std::span(pairs).size_bytes())).begin;
+    target.set_global("__gomp_indirect_addr_map", HostRange::of(&list, sizeof list));
   }
 
- private:
-  [[nodiscard]] FerryImageSource source() const {
-    return {FERRY_IMAGE_PTX, image_->object_count, image_->objects};
-  }
-
-  /// The device's own libgomp reads these, where the program uses the routines that need them.
-  static void describe_device(LoadedProgram& target) {
-    const int number = target.device().number();
-    target.set_global("__gomp_device_num", HostRange::of(&number, sizeof number));
-    const std::array<int, 4> controls{number, number, 0, 0};
-    target.set_global("__gomp_additional_icvs", HostRange::of(&controls, sizeof controls));
-    const double tick = 1e-3 / std::max(1U, target.device().info().clock_khz);
-    target.set_global("__nvptx_clocktick", HostRange::of(&tick, sizeof tick));
+  /// `phase` is "ctors" or "dtors". GCC 15 is the first to have them.
+  std::optional<Structors> find_structors(LoadedProgram& target, std::string_view phase) const {
+    const std::string name = text("__do_global_{}__entry", phase);
+    if (version_ < gcc14_version || !mentions(name)) return {};
+    const bool for_openmp = mentions(name + "__mgomp");
+    return Structors{target.kernel(for_openmp ? name + "__mgomp" : name),
+                     phase == "ctors" ? "constructors" : "destructors",
+                     for_openmp ? &target.turns() : nullptr};
   }
 
   unsigned version_;
   std::uintptr_t requirements_ = 0;
   const Image* image_;
   std::span<const VariableEntry> variables_;
+  std::span<const HostAddress> indirect_;
   std::size_t function_count_;
   std::unordered_map<const void*, std::size_t> kernel_indices_;
 };
@@ -147,7 +260,7 @@ void GOMP_offload_register_ver(unsigned version, const void* host_table, int tar
 
 void GOMP_offload_unregister_ver(unsigned /*version*/, const void* /*host_table*/, int /*target*/,
                                  const void* image) noexcept {
-  ferry::fatal_on_error(__func__, [&] { ferry::registry().remove(image); });
+  ferry::fatal_on_error(__func__, [&] { ferry::unregister_program(image); });
 }
 
 }  // extern "C"

@@ -8,8 +8,15 @@
 
 namespace ferry::gcc {
 
-/// A kernel's `convention`: gangs, workers and vector length as compiled; 0 leaves the choice open.
+/// Gangs, workers and vector length as compiled; 0 leaves the choice open.
 using CompiledShape = std::array<std::uint16_t, 3>;
+
+/// A kernel's `convention`.
+struct Convention {
+  CompiledShape shape;
+  KernelTurns* turns;
+  std::uint32_t openmp_shared_bytes;
+};
 
 /// An entry of GCC's table of `declare target` and `declare` variables.
 struct VariableEntry {

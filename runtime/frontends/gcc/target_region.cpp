@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/gcc/host_region.hpp"
 #include "runtime/frontends/gcc/host_teams.hpp"
 #include "runtime/frontends/gcc/ptx_program.hpp"
@@ -36,21 +37,29 @@ void run_target_region(Device& device, void (*function)(void*), const MapList& m
   LocalConstruct construct(maps.count);
   decode(device, maps, Language::openmp, Directive::compute, *construct);
   construct->pass(Argument::constant_table(0, static_cast<std::uint32_t>(maps.count)));
+  const LeagueBounds bounds = platform().settings().league_bounds_of(device.number());
 
   if (device.info().runs_host_code != 0) {
     const auto facts = examine_region(function);
-    const FerryHostCall call =
-        openmp_host_call(function, device.number(), wanted.threads, facts->starts_threads, queue);
+    const FerryHostCall call = openmp_host_call(
+        function, device.number(), std::max(wanted.threads, wanted.thread_bound(bounds)),
+        facts->starts_threads, queue);
     return run_host_region(device, *construct, *facts, call, "OpenMP region", queue);
   }
 
   const Kernel& kernel = kernel_for(device, function);
   const OpenmpShape shape =
-      choose_openmp_shape(wanted, kernel.info, device.info(), device.capacity());
+      choose_openmp_shape(wanted, kernel.info, device.info(), device.capacity(), bounds);
+  static constexpr Construct::ScratchUse stacks{"the stacks of GCC's OpenMP threads, 128 KiB each",
+                                                "fewer threads, with thread_limit; or more memory"};
+  construct->scratch_use = &stacks;
   construct->pass(Argument::scratch(shape.stack_bytes()));
   construct->pass(Argument::literal(soft_stack_bytes));
-  Launch launch{.name = kernel.name};
+  const auto& convention = std::any_cast<const Convention&>(kernel.convention);
+  // The device's libgomp keeps the numbers of teams and threads in variables of the whole image.
+  Launch launch{.name = kernel.name, .turns = convention.turns};
   launch.request.kernel = kernel.handle;
+  launch.request.shared_bytes = convention.openmp_shared_bytes;
   set_shape(launch.request, {shape.teams, 1, 1}, {device.info().warp_size, shape.threads, 1});
   // There are stacks for no more teams.
   if (wanted.teams == 0) launch.leeway = {shape.teams, construct->largest_item_bytes()};

@@ -7,6 +7,7 @@
 #include "runtime/base/error.hpp"
 #include "runtime/base/values.hpp"
 #include "runtime/device/device.hpp"
+#include "runtime/frontends/common/runtime.hpp"
 
 namespace ferry::clang {
 namespace {
@@ -20,20 +21,19 @@ std::uint64_t read_word(LoadedProgram& target, const std::string& global) {
 
 template <class Element>
 DeviceRange upload(LoadedProgram& target, const std::vector<Element>& elements) {
-  const HostRange bytes = HostRange::of(elements.data(), std::span(elements).size_bytes());
-  if (bytes.empty()) return {};
-  const DeviceAddress address = target.allocate(bytes.size);
-  target.device().upload(address, bytes, QueueChoice::blocking());
-  return {address, bytes.size};
+  return target.allocate_copy(HostRange::of(elements.data(), std::span(elements).size_bytes()));
+}
+
+/// From LLVM 20 OpenMP's own device library has a client too, a weak one that lies idle.
+bool belongs_to_c_library(const ElfView::Symbol& symbol) {
+  return symbol.name == "__llvm_rpc_client" && ELF64_ST_BIND(symbol.entry.st_info) != STB_WEAK;
 }
 
 }  // namespace
 
 void prepare_gpu_image(LoadedProgram& target, const ElfView& file,
                        const std::vector<ShortEntry>& indirect) {
-  if (std::ranges::any_of(file.symbols(SHT_SYMTAB), [](const ElfView::Symbol& symbol) {
-        return symbol.name == "__llvm_rpc_client";
-      })) {
+  if (std::ranges::any_of(file.symbols(SHT_SYMTAB), belongs_to_c_library)) {
     throw Error("the program uses LLVM's C library for GPUs, which Ferry does not support");
   }
   // Host and device addresses, which the device searches by the first.
@@ -49,7 +49,7 @@ void prepare_gpu_image(LoadedProgram& target, const ElfView& file,
       .debug_kind = 0,
       .device_count = static_cast<std::uint32_t>(device.count()),
       .device_number = static_cast<std::uint32_t>(device.number()),
-      .shared_bytes = 0,
+      .shared_bytes = platform().settings().clang_shared_bytes,
       .clock_frequency = 1'000'000'000,
       .indirect_table = bits(upload(target, functions).begin),
       .indirect_count = functions.size(),

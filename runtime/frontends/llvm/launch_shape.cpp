@@ -20,12 +20,15 @@ Extents as_given(const std::array<std::int32_t, 3>& extents) {
   return result;
 }
 
-std::uint32_t block_threads(std::uint32_t limit, const KernelEnvironment& environment,
-                            const FerryKernelInfo& kernel, const FerryDeviceInfo& device) {
+std::uint32_t block_threads(std::uint32_t limit, std::uint32_t bound,
+                            const KernelEnvironment& environment, const FerryKernelInfo& kernel,
+                            const FerryDeviceInfo& device) {
   std::uint32_t threads = std::max(usual_threads, or_zero(environment.min_threads));
   // A generic kernel's main thread has a warp to itself.
-  if (limit > 0)
-    threads = limit + (environment.mode == ExecutionMode::generic ? device.warp_size : 0);
+  const std::uint32_t main_warp = environment.mode == ExecutionMode::generic ? device.warp_size : 0;
+  if (limit > 0) threads = limit + main_warp;
+  // The limit may come from num_threads, which does not lift the bound.
+  if (bound > 0) threads = std::min(threads, bound + main_warp);
   if (environment.max_threads > 0) threads = std::min(threads, or_zero(environment.max_threads));
   return std::min({threads, kernel.max_block_threads, device.max_block_threads});
 }
@@ -33,13 +36,16 @@ std::uint32_t block_threads(std::uint32_t limit, const KernelEnvironment& enviro
 }  // namespace
 
 Shape choose_shape(const KernelArguments& arguments, const KernelEnvironment& environment,
-                   const FerryKernelInfo& kernel, const FerryDeviceInfo& device) {
+                   const FerryKernelInfo& kernel, const FerryDeviceInfo& device,
+                   LeagueBounds bounds) {
   const ExecutionMode mode = environment.mode;
   if (mode == ExecutionMode::bare) return {as_given(arguments.teams), as_given(arguments.threads)};
 
   const std::uint32_t limit = or_zero(arguments.threads[0]);
   const std::uint64_t trips = arguments.trip_count;
-  std::uint64_t threads = block_threads(limit, environment, kernel, device);
+  const bool has_teams = arguments.teams[0] >= 0;
+  std::uint64_t threads =
+      block_threads(limit, has_teams ? bounds.threads : 0, environment, kernel, device);
   std::uint64_t blocks = usual_blocks;
   if (mode == ExecutionMode::spmd_without_loop && trips > 0) {
     blocks = divide_up(trips, threads);
@@ -64,6 +70,7 @@ Shape choose_shape(const KernelArguments& arguments, const KernelEnvironment& en
         std::max(blocks, std::bit_floor(mode == ExecutionMode::spmd ? trips / threads : trips));
   }
   const auto extent = [&](std::uint64_t count) {
+    if (is_open) count = LeagueBounds::apply(bounds.teams, count);
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(count, device.max_grid_blocks));
   };
   return {{extent(blocks), 1, 1}, {static_cast<std::uint32_t>(threads), 1, 1}, extent(most_blocks)};

@@ -1,6 +1,7 @@
 // Grids and blocks for Clang's GPU kernels.
 #pragma once
 
+#include "runtime/base/settings.hpp"
 #include "runtime/device/program.hpp"
 #include "runtime/frontends/llvm/abi.hpp"
 
@@ -14,6 +15,7 @@ struct Shape {
 };
 
 Shape choose_shape(const KernelArguments& arguments, const KernelEnvironment& environment,
-                   const FerryKernelInfo& kernel, const FerryDeviceInfo& device);
+                   const FerryKernelInfo& kernel, const FerryDeviceInfo& device,
+                   LeagueBounds bounds = {});
 
 }  // namespace ferry::clang

@@ -49,6 +49,10 @@ Argument launch_environment(const KernelEnvironment& environment, Construct& con
   if (environment.reduction_data_bytes <= 0 || environment.reduction_buffer_length <= 0) {
     return Argument::literal(~std::uint64_t{0});
   }
+  static constexpr Construct::ScratchUse buffer{
+      "the buffer of a reduction across teams",
+      "a smaller one, with -fopenmp-cuda-teams-reduction-recs-num; or more memory"};
+  construct.scratch_use = &buffer;
   const std::uint32_t counters = construct.add(Argument::literal(0));
   construct.add(Argument::scratch(static_cast<std::size_t>(environment.reduction_data_bytes) *
                                   static_cast<std::size_t>(environment.reduction_buffer_length)));
@@ -79,9 +83,11 @@ void launch(Device& device, const void* key, const KernelArguments& arguments, c
   if (device.info().runs_host_code != 0) {
     launch.request.host = host_call_for(device, convention, arguments);
   } else {
-    const Shape shape = choose_shape(arguments, environment, kernel->info, device.info());
+    const Settings& settings = platform().settings();
+    const Shape shape = choose_shape(arguments, environment, kernel->info, device.info(),
+                                     settings.league_bounds_of(device.number()));
     set_shape(launch.request, shape.grid, shape.block);
-    launch.request.shared_bytes = arguments.shared_bytes;
+    launch.request.shared_bytes = std::max(arguments.shared_bytes, settings.clang_shared_bytes);
     launch.leeway = {shape.most_blocks, arguments.trip_count};
   }
   device.run(*construct, launch, QueueChoice::blocking());
@@ -194,11 +200,7 @@ void __tgt_register_lib(const Descriptor* descriptor) noexcept {
 }
 
 void __tgt_unregister_lib(const Descriptor* descriptor) noexcept {
-  fatal_on_error(__func__, [&] {
-    // While the process exits, no device will catch up and run the destructors.
-    if (const auto kept = registry().remove(descriptor); kept != nullptr && !is_dying())
-      platform().finish_program(*kept);
-  });
+  fatal_on_error(__func__, [&] { unregister_program(descriptor); });
 }
 
 std::int64_t __tgt_mapper_num_components(void* handle) noexcept {
