@@ -20,6 +20,7 @@ if(FERRY_SANITIZE)
 endif()
 add_subdirectory(programs)
 add_subdirectory(commands)
+add_subdirectory(cuda-path)
 add_subdirectory(check)
 
 set(check_libgomp "${CMAKE_CURRENT_SOURCE_DIR}/libgomp/check")

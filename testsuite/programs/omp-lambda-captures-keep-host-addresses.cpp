@@ -15,7 +15,9 @@ int main() {
 #pragma omp target data map(to : p[0 : 3]) map(tofrom : total)
   {
     store[2] = 1000;
-#pragma omp target
+    // Without the clause, Clang takes the closure's use of `total` for the region's own, and makes
+    // it firstprivate.
+#pragma omp target map(tofrom : total)
     for (int i = 0; i < 3; i++) add(i);
     on_device(3, add);
     want("host total inside the data region", total, 0);
