@@ -29,6 +29,8 @@ foreach(flavour gcc-ptx gcc14-ptx clang-cuda12 clang-cuda13)
     ferry_build_program(omp-device-library omp-device-library.c ${flavour} omp -lm)
   endif()
 endforeach()
+# Unoptimised code calls the device library where optimised code has no need of it.
+ferry_build_program(omp-device-library-O0 omp-device-library.c clang-cuda12 omp -O0 -lm)
 list(REMOVE_ITEM clang-cuda12_flags -Xcuda-ptxas -lineinfo)
 ferry_build_program(omp-without-ptx "${PROJECT_SOURCE_DIR}/examples/dot.c" clang-cuda12 omp)
 add_programs_target(virtual_gpu_programs)

@@ -184,6 +184,15 @@ TEST_CASE_METHOD(Gpu, "initial values hold addresses, whole or by the byte") {
                         variables)) == Words{0xb0000000c});
 }
 
+TEST_CASE_METHOD(Gpu, "a weak function that nobody defines is null, unless it is the driver's") {
+  CHECK(run(kernel_with(
+            R"(
+    mov.u64 %d0, absent; call (%d1), malloc, (8); st.u64 [%d1], 1;
+    ld.u64 %d1, [%d1]; add.u64 %d0, %d0, %d1; st.u64 [%mine], %d0;)",
+            ".weak .func absent(); .weak .func (.param .u64 r) malloc(.param .u64 n);")) ==
+        Words{1});
+}
+
 TEST_CASE_METHOD(Gpu, "malloc fails when the heap is full, and free makes room") {
   const std::string ptx = kernel_with(R"(
     mov.u32 %r0, 0;

@@ -50,6 +50,10 @@ agrees_with_the_host() {
   for_each_build agrees_with_the_host omp-device-library
 }
 
+@test "so do they in unoptimised code" {
+  for_each_build agrees_with_the_host omp-device-library-O0
+}
+
 @test "a cubin without its PTX is refused with the flag that keeps it" {
   needs_cuda_plugin
   needs "$PROGRAMS/omp-without-ptx.clang-cuda12"

@@ -12,6 +12,11 @@
 namespace virtual_gpu::ptx {
 namespace {
 
+/// The driver defines these, so even a weak reference finds them.
+bool is_system_call(std::string_view name) {
+  return name == "vprintf" || name == "malloc" || name == "free" || name == "__assertfail";
+}
+
 class Linker {
  public:
   explicit Linker(std::string_view text) : objects_(parse_objects(text)), names_(objects_.size()) {}
@@ -89,7 +94,8 @@ class Linker {
     ObjectNames& names = names_[object];
     for (const FunctionOutline& function : objects_[object].functions) {
       if (names.symbols.contains(function.name)) continue;
-      if (!exported_.contains(function.name) && function.linkage != Linkage::weak) {
+      const bool may_be_null = function.linkage == Linkage::weak && !is_system_call(function.name);
+      if (!exported_.contains(function.name) && !may_be_null) {
         exported_[function.name] = builder_.add_function(function.name);
       }
       const auto found = exported_.find(function.name);
