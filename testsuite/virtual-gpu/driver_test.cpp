@@ -9,13 +9,13 @@ namespace virtual_gpu::test {
 namespace {
 
 /// It sets the first word, and waits for the second.
-const std::string shake_hands = kernel_with(R"(
+constexpr const char* shake_hands = R"(
   st.volatile.u64 [%all], 1;
-  wait: ld.volatile.u64 %d0, [%all + 8]; setp.eq.u64 %p0, %d0, 0; @%p0 bra wait;)");
-const std::string answer = kernel_with(R"(
+  wait: ld.volatile.u64 %d0, [%all + 8]; setp.eq.u64 %p0, %d0, 0; @%p0 bra wait;)";
+constexpr const char* answer = R"(
   wait: ld.volatile.u64 %d0, [%all]; setp.eq.u64 %p0, %d0, 0; @%p0 bra wait;
-  st.volatile.u64 [%all + 8], 2;)");
-const std::string count_up = kernel_with("atom.add.u64 _, [%all], 1;");
+  st.volatile.u64 [%all + 8], 2;)";
+constexpr const char* count_up = "atom.add.u64 _, [%all], 1;";
 
 /// Keeps a stream from going on until it is opened.
 class Gate {
@@ -39,8 +39,8 @@ TEST_CASE_METHOD(Gpu, "kernels on different streams interleave") {
   const CUdeviceptr words = zeros(2);
   ok(cuCtxSynchronize());
   CUstream first = stream();
-  ok(launch(load(shake_hands), words, 1, 1, first));
-  ok(launch(load(answer), words, 1, 1, stream()));
+  ok(launch(load(kernel_with(shake_hands)), words, 1, 1, first));
+  ok(launch(load(kernel_with(answer)), words, 1, 1, stream()));
   ok(cuStreamSynchronize(first));
   ok(cuCtxSynchronize());
   CHECK(read(words, 2) == Words{1, 2});
@@ -49,7 +49,7 @@ TEST_CASE_METHOD(Gpu, "kernels on different streams interleave") {
 TEST_CASE_METHOD(Gpu, "work is done even if nobody waits for it in the driver") {
   std::promise<void> done;
   const CUdeviceptr words = zeros(1);
-  ok(launch(load(count_up), words, 64, 4));
+  ok(launch(load(kernel_with(count_up)), words, 64, 4));
   ok(cuLaunchHostFunc(
       nullptr, [](void* promise) { static_cast<std::promise<void>*>(promise)->set_value(); },
       &done));
@@ -60,7 +60,7 @@ TEST_CASE_METHOD(Gpu, "work is done even if nobody waits for it in the driver") 
 TEST_CASE_METHOD(
     Gpu, "a stream waits for an event, and for the default stream if it is ordered with it") {
   const CUdeviceptr words = zeros(1);
-  CUfunction kernel = load(count_up);
+  CUfunction kernel = load(kernel_with(count_up));
   CUstream waiter = stream();
   CUstream ordered = stream(CU_STREAM_DEFAULT);
   CUstream free = stream();
@@ -152,7 +152,7 @@ TEST_CASE("a kernel reaches another device's memory only as its peer") {
   ok(cuCtxSynchronize());
   const Gpu user(1);
   if (is_peer) ok(cuCtxEnablePeerAccess(owner.context(), 0));
-  ok(Gpu::launch(Gpu::load(count_up), words));
+  ok(Gpu::launch(Gpu::load(kernel_with(count_up)), words));
   CHECK_THAT(error_text(cuCtxSynchronize()),
              Catch::Contains(is_peer ? "no error" : "another device's memory"));
 }
@@ -167,7 +167,7 @@ TEST_CASE_METHOD(Gpu, "virtual memory keeps its contents from one mapping to the
   CUmemGenericAllocationHandle memory = 0;
   ok(cuMemAddressReserve(&range, 2 * page, 0, 0, 0));
   ok(cuMemCreate(&memory, page, &properties, 0));
-  CUfunction kernel = load(count_up);
+  CUfunction kernel = load(kernel_with(count_up));
   for (const CUdeviceptr place : {range, range + page}) {
     ok(cuMemMap(place, page, 0, memory, 0));
     ok(cuMemSetAccess(place, page, &access, 1));

@@ -5,7 +5,7 @@
 namespace virtual_gpu::test {
 namespace {
 
-const std::string spin_lock = R"(
+constexpr const char* spin_lock = R"(
   lock: atom.cas.b32 %r0, [%all + 8], 0, 1; setp.ne.u32 %p0, %r0, 0; @%p0 bra lock;
   ld.u64 %d0, [%all]; add.u64 %d0, %d0, 1; st.u64 [%all], %d0; membar.gl;
   atom.exch.b32 _, [%all + 8], 0;)";

@@ -29,7 +29,8 @@ struct Mark {
   [[nodiscard]] bool is_reached() const;
 };
 
-/// At most one of a kernel, an action and a callback. With none it is a marker, which takes no time.
+/// At most one of a kernel, an action and a callback. With none it is a marker, which takes no
+/// time.
 struct Work {
   std::vector<Mark> after{};
   std::unique_ptr<machine::Grid> kernel{};

@@ -93,7 +93,7 @@ class LineProgram {
     const std::uint64_t program = reader_.position() + length;
     instruction_bytes_ = reader_.fixed(1);
     reader_.fixed(1);
-    line_base_ = static_cast<std::uint64_t>(static_cast<std::int8_t>(reader_.fixed(1)));
+    line_base_ = (reader_.fixed(1) ^ 0x80U) - 0x80U;
     line_range_ = reader_.fixed(1);
     for (std::uint64_t opcodes = reader_.fixed(1); opcodes > 1; --opcodes) {
       operand_counts_.push_back(reader_.fixed(1));
@@ -114,7 +114,7 @@ class LineProgram {
 
   void run_standard(std::uint64_t opcode) {
     enum : std::uint8_t {
-      copy = 1,
+      append_row = 1,
       advance_pc,
       advance_line,
       set_file,
@@ -122,7 +122,7 @@ class LineProgram {
       fixed_advance_pc
     };
     switch (opcode) {
-      case copy:
+      case append_row:
         return emit();
       case advance_pc:
         row_.address += reader_.leb128() * instruction_bytes_;

@@ -255,7 +255,7 @@ void Scheduler::deliver_callbacks() {
       progress_.wait(lock);
       continue;
     }
-    const std::shared_ptr<Line> line = *found;
+    const std::shared_ptr<Line> line = (*found)->shared_from_this();
     const std::optional<Failure>& fault = *line->fault;
     const CUresult status = fault ? remember(*fault) : CUDA_SUCCESS;
     const auto& callback = line->queue.front().callback;

@@ -26,7 +26,7 @@ void read(const char* name, Value& setting, const char* expected, Parse parse) {
     throw Failure{CUDA_ERROR_INVALID_VALUE,
                   ferry::text("{} is {}, but must be {}", name, ferry::in_quotes(text), expected)};
   }
-  setting = *value;
+  setting = *value;  // NOLINT(bugprone-optional-value-conversion): one setting is optional itself.
 }
 
 auto count_between(unsigned least, unsigned most) {

@@ -16,8 +16,8 @@ namespace virtual_gpu::machine {
 
 /// What a warp's threads have, apart from their places in the code.
 struct WarpState {
-  unsigned index = 0;
   std::array<Lanes, 3> thread_index{};
+  unsigned index = 0;
   CallStack stack;
   SpinWatch spin;
   /// The lowest address of the warp's part of GCC's soft stacks, and its size; or zeros.

@@ -41,8 +41,8 @@ class Warp {
   [[nodiscard]] Mask lanes_waiting_in(ptx::Opcode opcode) const;
 
   WarpState state_;
-  Strands strands_;
   Exchange exchange_;
+  Strands strands_;
   Mask live_ = 0;
   Mask meeting_ = 0;
 };
