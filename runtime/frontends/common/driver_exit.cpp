@@ -5,9 +5,12 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <new>
+#include <span>
+#include <string_view>
 #include <utility>
 
 namespace ferry::driver_exit {
@@ -34,35 +37,25 @@ int register_with_glibc(void (*function)(void*), void* argument, void* library) 
   return next.load()(function, argument, library);
 }
 
-/// Not dladdr, whose lock is held by a thread that runs a library's constructors.
-const char* path_of(void* address) {
-#if __GLIBC_PREREQ(2, 35)
-  dl_find_object found{};
-  return _dl_find_object(address, &found) == 0 ? found.dlfo_link_map->l_name : "";
-#else
-  struct Search {
-    ElfW(Addr) address;
-    const char* path;
-  } search{reinterpret_cast<ElfW(Addr)>(address), ""};
-  const auto visit = [](dl_phdr_info* object, size_t /*size*/, void* data) {
-    auto& own = *static_cast<Search*>(data);
-    for (int index = 0; index < object->dlpi_phnum; ++index) {
-      const ElfW(Phdr)& segment = object->dlpi_phdr[index];
-      if (own.address - object->dlpi_addr - segment.p_vaddr < segment.p_memsz)
-        own.path = object->dlpi_name;
-    }
-    return *own.path != '\0' ? 1 : 0;
+int is_driver_and_holds(dl_phdr_info* object, std::size_t /*size*/, void* address) {
+  const char* slash = std::strrchr(object->dlpi_name, '/');
+  const std::string_view name = slash == nullptr ? object->dlpi_name : slash + 1;
+  if (!name.starts_with("libcuda.so")) return 0;
+  const auto offset = reinterpret_cast<Elf64_Addr>(address) - object->dlpi_addr;
+  const auto holds = [offset](const Elf64_Phdr& segment) {
+    return offset - segment.p_vaddr < segment.p_memsz;
   };
-  dl_iterate_phdr(visit, &search);
-  return search.path;
-#endif
+  return std::ranges::any_of(std::span(object->dlpi_phdr, object->dlpi_phnum), holds) ? 1 : 0;
 }
 
+/// Not by dladdr, whose lock is held by a thread that runs a library's constructors.
 bool is_driver(void* library) {
-  if (library == nullptr) return false;
-  const char* path = path_of(library);
-  const char* name = std::strstr(path, "libcuda.so");
-  return name != nullptr && (name == path || name[-1] == '/') && std::strchr(name, '/') == nullptr;
+  // A library may register thousands of handlers in a row.
+  static constinit std::atomic<void*> last_other{nullptr};
+  if (library == nullptr || library == last_other.load()) return false;
+  if (dl_iterate_phdr(is_driver_and_holds, library) != 0) return true;
+  last_other.store(library);
+  return false;
 }
 
 /// It also runs if the driver is closed, and then nothing is held back.
