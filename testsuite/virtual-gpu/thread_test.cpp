@@ -35,7 +35,8 @@ TEST_CASE_METHOD(Gpu, "a spin lock works between lanes, warps and blocks") {
   CHECK(run(kernel_with(spin_lock), 70, 3)[0] == 210);
 }
 
-TEST_CASE_METHOD(Gpu, "lanes that wait with plain loads let the others of their warp run") {
+TEST_CASE_METHOD(Gpu, "lanes that wait with plain loads let the others of their warp run",
+                 "[long]") {
   CHECK(run(kernel_with(R"(
     setp.eq.u32 %p0, %me, 1; @%p0 bra done;
     wait: ld.u64 %d0, [%all + 8]; setp.eq.u64 %p0, %d0, 0; @%p0 bra wait;
