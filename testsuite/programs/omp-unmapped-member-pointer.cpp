@@ -10,10 +10,12 @@
 struct View {
   int* data;
 
-  std::uintptr_t seen() const {
+  // GCC looks a member pointer up only if the region can follow it, which a GPU cannot do for the
+  // host's.
+  std::uintptr_t seen(bool follows = false) const {
     std::uintptr_t value = 0;
 #pragma omp target map(from : value)
-    value = data == nullptr || data[0] == -1 ? 0 : reinterpret_cast<std::uintptr_t>(data);
+    value = follows && data[0] == -1 ? 0 : reinterpret_cast<std::uintptr_t>(data);
     return value;
   }
 };
