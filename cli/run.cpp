@@ -65,6 +65,15 @@ void preload(const std::filesystem::path& library) {
   append_to("LD_PRELOAD", library.filename());
 }
 
+/// GCC's AddressSanitizer refuses to start behind another library, which might hide malloc from it.
+/// Ferry does not. The user's own options come later, and win.
+void let_sanitizer_come_second() {
+  if (!value_of("LD_PRELOAD").empty()) return;
+  const std::string before = value_of("ASAN_OPTIONS");
+  setenv("ASAN_OPTIONS", "verify_asan_link_order=0", 1);
+  if (!before.empty()) append_to("ASAN_OPTIONS", before);
+}
+
 /// Preloading fails without a word for these, and the program would run on its stock runtime.
 void refuse_if_out_of_reach(const std::filesystem::path& program) {
   const MappedFile mapped(program.c_str());
@@ -106,6 +115,7 @@ void run(const InstallTree& tree, const std::map<std::string, std::string>& vari
     if (file && !file->empty()) setenv(name, std::filesystem::absolute(*file).c_str(), 1);
   }
 
+  let_sanitizer_come_second();
   preload(tree.libraries / FERRY_LIBRARY_NAME);
   // All of them, since the command may be a script that starts the real program. A stub that is
   // loaded keeps the real library, and libLLVM with it, from being looked for.
