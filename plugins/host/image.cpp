@@ -2,12 +2,16 @@
 
 #include <dlfcn.h>
 #include <elf.h>
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include "plugins/common/guard.hpp"
 
@@ -28,6 +32,29 @@ int copy_to_memory_file(FerryBytes bytes) {
   const int error = errno;
   if (file >= 0) close(file);
   throw std::system_error(error, std::system_category(), "no memory file for the image");
+}
+
+/// Not under /proc/self: a debugger opens the same path, and would get one of its own descriptors.
+std::string path_of(int file) {
+  std::string path;
+  // Once the main thread has ended, only the others' directories list descriptors.
+  for (const char* link : {"/proc/self", "/proc/thread-self"}) {
+    std::error_code ignored;
+    path = "/proc" / std::filesystem::read_symlink(link, ignored) / "fd" / std::to_string(file);
+    if (access(path.c_str(), F_OK) == 0) break;
+  }
+  return path;
+}
+
+bool is_loaded(const std::string& path) {
+  void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (library != nullptr) dlclose(library);
+  return library != nullptr;
+}
+
+ino_t inode_of(int file) {
+  struct stat status{};
+  return fstat(file, &status) == 0 ? status.st_ino : 0;
 }
 
 }  // namespace
@@ -51,7 +78,15 @@ void Image::check(const FerryImageSource& source) {
 Image::Image(const FerryImageSource& source) {
   check(source);
   file_ = copy_to_memory_file(*source.parts);
-  library_ = dlopen(path().c_str(), RTLD_NOW | RTLD_LOCAL);
+  inode_ = inode_of(file_);
+  // The loader knows libraries by path, so an earlier image that had this descriptor and is still
+  // loaded would be returned in place of this one.
+  while (is_loaded(path_ = path_of(file_))) {
+    const int higher = fcntl(file_, F_DUPFD_CLOEXEC, file_ + 1);
+    close(std::exchange(file_, higher));
+    if (higher < 0) throw Failure(FERRY_FAILED, "there is no file descriptor left for the image");
+  }
+  library_ = dlopen(path_.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library_ == nullptr) {
     close(file_);
     throw Failure(FERRY_FAILED, dlerror());
@@ -60,12 +95,9 @@ Image::Image(const FerryImageSource& source) {
 
 Image::~Image() {
   dlclose(library_);
-  // The loader knows libraries by path. If this one stays loaded and its descriptor were reused,
-  // opening the next image would return this one.
-  if (dlopen(path().c_str(), RTLD_NOW | RTLD_NOLOAD) == nullptr) close(file_);
+  // The program may have closed the descriptor, and opened a file of its own.
+  if (inode_of(file_) == inode_) close(file_);
 }
-
-std::string Image::path() const { return "/proc/self/fd/" + std::to_string(file_); }
 
 std::optional<Image::Symbol> Image::find(const char* name) const {
   void* address = dlsym(library_, name);
@@ -73,7 +105,7 @@ std::optional<Image::Symbol> Image::find(const char* name) const {
   void* entry = nullptr;
   // dlsym also searches the libraries that the image needs.
   if (address == nullptr || dladdr1(address, &info, &entry, RTLD_DL_SYMENT) == 0 ||
-      info.dli_fname != path()) {
+      info.dli_fname != path_) {
     return {};
   }
   return Symbol{address, entry == nullptr ? 0 : static_cast<const Elf64_Sym*>(entry)->st_size};

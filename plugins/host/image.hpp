@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/plugin.h>
+#include <sys/types.h>
 
 #include <cstddef>
 #include <optional>
@@ -27,9 +28,9 @@ class Image {
   [[nodiscard]] std::optional<Symbol> find(const char* name) const;
 
  private:
-  [[nodiscard]] std::string path() const;
-
   int file_ = -1;
+  ino_t inode_ = 0;
+  std::string path_;
   void* library_ = nullptr;
 };
 

@@ -56,7 +56,8 @@ bool is_runtime(HostAddress address) {
 }
 
 bool is_device_image(HostAddress address) {
-  return object_at(address).path.starts_with("/proc/self/fd/");
+  const std::string_view path = object_at(address).path;
+  return path.starts_with("/proc/") && path.find("/fd/") != std::string_view::npos;
 }
 
 bool is_instrumented(HostAddress address) {
