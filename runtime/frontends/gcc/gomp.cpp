@@ -77,6 +77,7 @@ void schedule(const Request& request, const MapList& maps, unsigned flags, void*
   if (checker == nullptr && request.device != nullptr && gcc::clear_way_for(depend)) {
     const gcc::TargetTask task(*request.device, depend);
     request.perform(maps, task.queue());
+    if (request.directive == Directive::compute) gcc::let_tasks_be_deferred();
     return task.announce();
   }
   gcc::note_host_task(depend);

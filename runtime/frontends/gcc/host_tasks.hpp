@@ -13,7 +13,9 @@ void run_as_task(void (*function)(void*), void* data, std::size_t bytes, bool de
 /// Returns once the earlier tasks that these dependences name are done. `depend` may be null.
 void wait_for_tasks(void** depend);
 
-/// Outside every parallel region, libgomp would run each task at once.
+/// Outside every parallel region, libgomp would run each task at once. This is only for a `nowait`
+/// region, at which libgomp does the same: afterwards it frees the thread's parallel teams while
+/// their workers may still be leaving them.
 void let_tasks_be_deferred();
 
 /// Call it outside every parallel region: whether nothing has made libgomp defer tasks there.

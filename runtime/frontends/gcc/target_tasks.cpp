@@ -107,7 +107,6 @@ void TargetTask::announce() const {
     int queue;
     Site site;
   } place{device_number_, number_, current_site()};
-  let_tasks_be_deferred();
   const auto body = [](void* data) {
     const auto& own = *static_cast<const Place*>(data);
     fatal_on_error({"wait for omp target nowait", own.site},
