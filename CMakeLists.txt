@@ -99,6 +99,7 @@ function(ferry_compile_by_directory target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()
 
+add_subdirectory(threads)
 add_subdirectory(mapping)
 add_subdirectory(runtime)
 add_subdirectory(plugins)

@@ -1,7 +1,7 @@
 function(ferry_add_plugin name)
   set(target ferry-plugin-${name})
   add_library(${target} MODULE ${ARGN})
-  target_link_libraries(${target} PRIVATE ferry_options)
+  target_link_libraries(${target} PRIVATE ferry_threads)
   ferry_compile_by_directory(${target})
   ferry_export_only(${target} "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   set_target_properties(${target} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${ferry_lib_dir}/ferry")

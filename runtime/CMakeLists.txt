@@ -19,7 +19,7 @@ add_library(ferry_core STATIC
   observers/waste.cpp
   frontends/gcc/launch_shape.cpp frontends/gcc/variable_pairing.cpp frontends/llvm/decoder.cpp frontends/llvm/entries.cpp
   frontends/llvm/launch_shape.cpp)
-target_link_libraries(ferry_core PUBLIC ferry_mapping nlohmann_json::nlohmann_json)
+target_link_libraries(ferry_core PUBLIC ferry_mapping ferry_threads nlohmann_json::nlohmann_json)
 target_include_directories(ferry_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS} "${FERRY_LIBDW_INCLUDE_DIR}")
 # Only fmt's headers: base/text.cpp compiles the rest.
 target_include_directories(ferry_core SYSTEM PUBLIC

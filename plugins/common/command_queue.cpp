@@ -1,10 +1,6 @@
 #include "plugins/common/command_queue.hpp"
 
-#include <sys/resource.h>
-
-#include <algorithm>
 #include <chrono>
-#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -12,16 +8,6 @@ namespace ferry::plugin {
 namespace {
 
 thread_local bool is_queue_thread = false;
-
-/// Kernels get the stack that the main thread has. glibc would give only 2 MiB under
-/// `ulimit -s unlimited`, which is just what programs with large automatic arrays run with.
-std::size_t stack_bytes() {
-  constexpr rlim_t least = rlim_t{8} << 20U;
-  constexpr rlim_t most = rlim_t{1} << 30U;
-  rlimit limit{};
-  getrlimit(RLIMIT_STACK, &limit);
-  return std::clamp(limit.rlim_cur, least, most);
-}
 
 }  // namespace
 
@@ -51,26 +37,11 @@ CommandQueue::~CommandQueue() {
     closing_ = true;
   }
   work_arrived_.notify_one();
-  pthread_join(*thread_, nullptr);
-}
-
-void CommandQueue::start_thread() {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stack_bytes());
-  const auto serve = [](void* self) -> void* {
-    static_cast<CommandQueue*>(self)->serve();
-    return nullptr;
-  };
-  pthread_t thread{};
-  const int error = pthread_create(&thread, &attributes, serve, this);
-  pthread_attr_destroy(&attributes);
-  if (error != 0) throw std::system_error(error, std::system_category(), "no thread for a queue");
-  thread_ = thread;
+  thread_->join();
 }
 
 void CommandQueue::add(std::function<void()> command) {
-  if (!thread_) start_thread();
+  if (!thread_) thread_.emplace("queue", Runs::programs_code, [this] { serve(); });
   {
     const std::lock_guard lock(progress_->mutex_);
     commands_.push_back(std::move(command));
@@ -86,7 +57,6 @@ void CommandQueue::wait() {
 
 void CommandQueue::serve() {
   is_queue_thread = true;
-  pthread_setname_np(pthread_self(), "ferry-queue");
   std::unique_lock lock(progress_->mutex_);
   while (true) {
     work_arrived_.wait(lock, [this] { return closing_ || !commands_.empty(); });

@@ -1,8 +1,6 @@
 // Runs commands in order on a thread of its own, which it starts when it first needs it.
 #pragma once
 
-#include <pthread.h>
-
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -11,6 +9,8 @@
 #include <mutex>
 #include <optional>
 #include <random>
+
+#include "threads/own_thread.hpp"
 
 namespace ferry::plugin {
 
@@ -47,7 +47,6 @@ class CommandQueue {
   [[nodiscard]] const std::shared_ptr<Progress>& progress() const { return progress_; }
 
  private:
-  void start_thread();
   void serve();
 
   /// Its mutex guards the members below too.
@@ -55,7 +54,7 @@ class CommandQueue {
   std::condition_variable work_arrived_;
   std::deque<std::function<void()>> commands_;
   bool closing_ = false;
-  std::optional<pthread_t> thread_;
+  std::optional<OwnThread> thread_;
   std::optional<std::minstd_rand> delays_;
 };
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <system_error>
 #include <thread>
 
 namespace ferry {
@@ -28,7 +29,7 @@ Crew::Shift::~Shift() {
   crew_->shift_ = nullptr;
 }
 
-Crew::Crew() : process_(getpid()) {}
+Crew::Crew(Runs runs) : runs_(runs), process_(getpid()) {}
 
 Crew::~Crew() {
   {
@@ -36,33 +37,19 @@ Crew::~Crew() {
     closing_ = true;
   }
   offered_.notify_all();
-  for (const pthread_t thread : threads_) pthread_join(thread, nullptr);
+  for (const OwnThread& thread : threads_) thread.join();
 }
 
-/// If the system refuses a thread, the job only takes longer.
 void Crew::hire(unsigned helpers) {
-  if (threads_.size() >= helpers) return;
   threads_.reserve(helpers);
-  // Jobs may be the program's code, and the default is only 2 MiB under `ulimit -s unlimited`.
-  constexpr std::size_t least_stack_bytes = std::size_t{64} << 20U;
-  pthread_attr_t attributes;
-  std::size_t stack_bytes = 0;
-  pthread_attr_init(&attributes);
-  pthread_attr_getstacksize(&attributes, &stack_bytes);
-  pthread_attr_setstacksize(&attributes, std::max(stack_bytes, least_stack_bytes));
-  const auto start = [](void* self) -> void* {
-    static_cast<Crew*>(self)->serve();
-    return nullptr;
-  };
-  for (pthread_t thread{};
-       threads_.size() < helpers && pthread_create(&thread, &attributes, start, this) == 0;) {
-    threads_.push_back(thread);
+  try {
+    while (threads_.size() < helpers) threads_.emplace_back("helper", runs_, [this] { serve(); });
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+    // The job only takes longer.
   }
-  pthread_attr_destroy(&attributes);
 }
 
 void Crew::serve() {
-  pthread_setname_np(pthread_self(), "ferry-helper");
   std::unique_lock lock(mutex_);
   while (true) {
     offered_.wait(lock, [this] {

@@ -2,13 +2,14 @@
 // between. A job must get done without them: they come only if they wake up in time.
 #pragma once
 
-#include <pthread.h>
 #include <sys/types.h>
 
 #include <condition_variable>
 #include <functional>
 #include <mutex>
 #include <vector>
+
+#include "threads/own_thread.hpp"
 
 namespace ferry {
 
@@ -36,7 +37,7 @@ class Crew {
     unsigned working_ = 0;
   };
 
-  Crew();
+  explicit Crew(Runs runs);
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
   ~Crew();
@@ -45,12 +46,13 @@ class Crew {
   void hire(unsigned helpers);
   void serve();
 
+  Runs runs_;
   /// A forked child has none of the threads.
   pid_t process_;
   std::mutex mutex_;
   std::condition_variable offered_;
   std::condition_variable left_;
-  std::vector<pthread_t> threads_;
+  std::vector<OwnThread> threads_;
   Shift* shift_ = nullptr;
   bool closing_ = false;
 };

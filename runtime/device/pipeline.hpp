@@ -40,7 +40,7 @@ class Pipeline {
   unsigned helpers_ = 0;
   bool refused_ = false;
   std::uint64_t bytes_so_far_ = 0;
-  Crew crew_;
+  Crew crew_{Runs::ferrys_code};
 };
 
 }  // namespace ferry

@@ -12,18 +12,19 @@ includes_only() {
 exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2 != "A" { print $3 }' | sort -u; }
 
 @test "includes run one way" {
+  includes_only threads 'threads/'
   includes_only mapping 'mapping/'
-  includes_only runtime/base 'mapping/address|runtime/base/'
+  includes_only runtime/base 'threads/|mapping/address|runtime/base/'
   includes_only runtime/memory 'mapping/|runtime/(base|memory)/'
   includes_only runtime/device 'mapping/|runtime/(base|memory|device)/'
   includes_only runtime/observers 'mapping/|runtime/(base|device|observers)/'
-  includes_only runtime/tasks 'mapping/|runtime/(base|device|tasks)/'
+  includes_only runtime/tasks 'threads/|mapping/|runtime/(base|device|tasks)/'
   includes_only runtime/check 'mapping/|runtime/(base|device|observers|check)/|runtime/frontends/gcc/dependences'
-  includes_only plugins/host 'plugins/(host|common)/'
-  includes_only plugins/cuda 'plugins/(cuda|common)/'
+  includes_only plugins/host 'threads/|plugins/(host|common)/'
+  includes_only plugins/cuda 'threads/|plugins/(cuda|common)/'
   includes_only virtual-gpu/ptx 'virtual-gpu/ptx/'
   includes_only virtual-gpu/machine 'virtual-gpu/(ptx|machine)/'
-  includes_only virtual-gpu/driver 'virtual-gpu/|plugins/cuda/driver_api\.hpp|runtime/base/'
+  includes_only virtual-gpu/driver 'threads/|virtual-gpu/|plugins/cuda/driver_api\.hpp|runtime/base/'
 }
 
 @test "mapping takes no lock and does no input or output" {

@@ -1,15 +1,14 @@
 #include "virtual-gpu/driver/scheduler.hpp"
 
-#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <thread>
 #include <utility>
 
 #include "runtime/base/on_exit.hpp"
+#include "threads/own_thread.hpp"
 
 namespace virtual_gpu::driver {
 namespace {
@@ -196,15 +195,12 @@ void Scheduler::finish_first(Line& line) {
   progress_.notify_all();
 }
 
-/// The program's signals are for its own threads.
+/// A stream's callback is the program's code.
 void Scheduler::start_thread(void (Scheduler::*body)()) {
-  sigset_t all;
-  sigset_t callers;
-  sigfillset(&all);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
-  pthread_sigmask(SIG_SETMASK, &all, &callers);
-  const ferry::OnExit restore([&] { pthread_sigmask(SIG_SETMASK, &callers, nullptr); });
-  std::thread(body, this).detach();
+  const bool calls_back = body == &Scheduler::deliver_callbacks;
+  ferry::OwnThread("gpu", calls_back ? ferry::Runs::programs_code : ferry::Runs::ferrys_code,
+                   [this, body] { (this->*body)(); })
+      .detach();
 }
 
 /// Under a seed it is long, so that a program that does wait gets the same schedule each time.

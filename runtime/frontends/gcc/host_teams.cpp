@@ -95,7 +95,7 @@ class League {
                         : std::clamp(room, least, std::max(least, most));
     side_by_side_ = std::min(teams_, room);
     team_threads_ = cores / side_by_side_;
-    static Crew& crew = *new Crew;
+    static Crew& crew = *new Crew(Runs::teams);
     if (side_by_side_ > 1)
       helpers_.emplace(crew, side_by_side_ - 1, [this](unsigned) { take_part(); });
   }

@@ -1,0 +1,3 @@
+add_library(ferry_threads STATIC own_thread.cpp stack_size.cpp)
+target_link_libraries(ferry_threads PUBLIC ferry_options)
+ferry_compile_by_directory(ferry_threads)
