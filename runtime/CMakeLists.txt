@@ -3,6 +3,7 @@ add_library(ferry_core STATIC
   base/loaded_object.cpp base/machine_code.cpp base/mapped_file.cpp base/settings.cpp base/site.cpp
   base/source_location.cpp base/stack_frames.cpp base/text.cpp base/values.cpp
   base/peek.cpp base/spelling.cpp base/variable_names.cpp
+  base/signal_stack.cpp
   memory/arena.cpp memory/launch_log.cpp memory/residency.cpp memory/write_buffer.cpp memory/zone.cpp
   device/backend.cpp device/block_search.cpp device/device.cpp device/device_memory.cpp
   device/device_queues.cpp device/device_report.cpp device/device_state.cpp
@@ -36,7 +37,7 @@ add_library(ferry SHARED
   frontends/openacc/tools.cpp
   frontends/openmp/async_memory_api.cpp frontends/openmp/context.cpp frontends/openmp/device_api.cpp
   frontends/openmp/host_runtime.cpp frontends/openmp/interop.cpp frontends/openmp/memory_api.cpp
-  frontends/openmp/ompt.cpp
+  frontends/openmp/ompt.cpp frontends/openmp/workers.cpp
   frontends/gcc/data_directives.cpp frontends/gcc/decoder.cpp frontends/gcc/goacc.cpp
   frontends/gcc/gomp.cpp frontends/gcc/host_program.cpp frontends/gcc/host_region.cpp
   frontends/gcc/host_tasks.cpp frontends/gcc/host_teams.cpp frontends/gcc/named_storage.cpp

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "mapping/address.hpp"
+#include "runtime/base/signal_stack.hpp"
 
 namespace ferry {
 
@@ -25,6 +26,7 @@ inline constinit thread_local FaultTrap* fault_trap = nullptr;
 /// After a fault, the frames of `body` are abandoned, and nothing in them is destroyed.
 template <class Body>
 std::optional<Fault> trap_faults(Body body) {
+  ensure_signal_stack();
   FaultTrap trap;
   fault_trap = &trap;
   if (sigsetjmp(trap.place, 0) == 0) body();  // NOLINT(bugprone-unsafe-functions)

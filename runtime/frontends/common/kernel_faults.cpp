@@ -16,6 +16,13 @@ namespace {
 
 std::array<struct sigaction, NSIG> earlier_handlers;
 
+/// The access lies in the innermost frame, and that reaches beyond the stack.
+bool is_overflow(HostAddress address, const ucontext_t& context) {
+  constexpr HostAddress slack = HostAddress{64} << 10U;
+  const auto stack_pointer = static_cast<HostAddress>(context.uc_mcontext.gregs[REG_RSP]);
+  return address + slack >= stack_pointer && address < own_stack().begin + slack;
+}
+
 /// None of this is safe in a handler, but the process is lost anyway, and the alarm ends a hang.
 void report(int signal, const siginfo_t& info, const ucontext_t& context) {
   constexpr unsigned patience_seconds = 60;
@@ -32,7 +39,11 @@ void report(int signal, const siginfo_t& info, const ucontext_t& context) {
   std::string message = strsignal(signal);
   if (signal == SIGSEGV || signal == SIGBUS)
     message += text(" at the address {:#x}", host_address(info.si_addr));
-  if (signal == SIGSEGV && platform().settings().oversubscribe) {
+  if (signal == SIGSEGV && is_overflow(host_address(info.si_addr), context)) {
+    message =
+        text("stack overflow: its thread has {}; raise {}, or keep large arrays elsewhere",
+             size_text(own_stack().size), gettid() == getpid() ? "`ulimit -s`" : "OMP_STACKSIZE");
+  } else if (signal == SIGSEGV && platform().settings().oversubscribe) {
     details.emplace_back(
         "if it followed a device pointer that is not attached, the data may have been evicted; "
         "name it in the construct, or pin it with ferry_advise");
@@ -82,7 +93,7 @@ void report_kernel_faults() {
     sigaction(signal, nullptr, &earlier);
     struct sigaction own = earlier;
     own.sa_sigaction = handle;
-    own.sa_flags = SA_SIGINFO | (earlier.sa_flags & (SA_ONSTACK | SA_NODEFER | SA_RESTART));
+    own.sa_flags = SA_SIGINFO | SA_ONSTACK | (earlier.sa_flags & (SA_NODEFER | SA_RESTART));
     sigaction(signal, &own, nullptr);
   }
 }

@@ -13,6 +13,7 @@
 #include "runtime/frontends/gcc/thread_state.hpp"
 #include "runtime/frontends/openmp/context.hpp"
 #include "runtime/frontends/openmp/host_runtime.hpp"
+#include "runtime/frontends/openmp/workers.hpp"
 
 namespace ferry::gcc {
 namespace {
@@ -22,6 +23,14 @@ namespace {
 bool libgomp_teams(unsigned least, unsigned most, unsigned thread_limit, bool first) {
   static auto* const teams = omp::host_function<decltype(libgomp_teams)>("GOMP_teams4");
   return teams(least, most, thread_limit, first);
+}
+
+/// What a region's own code reads, and what omp_set_num_teams and its kin change.
+LeagueBounds own_bounds() {
+  static auto* const teams = omp::host_function<int()>("omp_get_max_teams");
+  static auto* const threads = omp::host_function<int()>("omp_get_teams_thread_limit");
+  return {static_cast<std::uint32_t>(std::max(teams(), 0)),
+          static_cast<std::uint32_t>(std::max(threads(), 0))};
 }
 
 /// Fits the context of a FerryHostCall.
@@ -51,6 +60,7 @@ class League {
   static bool next_team(unsigned least, unsigned most, unsigned thread_limit, bool first) {
     if (member == nullptr) return libgomp_teams(least, most, thread_limit, first);
     League& league = member->league;
+    if (thread_limit == 0) thread_limit = league.thread_bound();
     if (first && !league.started_) league.start(least, most, thread_limit);
     if (league.side_by_side_ == 1) return libgomp_teams(least, most, thread_limit, first);
 
@@ -78,9 +88,17 @@ class League {
     std::optional<FreshThread> fresh;
     if (!has_libomp_too()) fresh.emplace();
     libgomp_teams(1, 1, request_.thread_limit, true);
+    static auto* const parallel = omp::host_function<omp::Parallel>("GOMP_parallel");
+    if (request_.starts_threads != 0 && fresh) omp::prepare_workers(parallel);
     omp::run_region(kernel_, kernel_data_, request_.device_number);
     libgomp_teams(1, 1, 0, true);
     member = outer;
+  }
+
+  /// For a `teams` construct without a limit of its own; 0 is none.
+  [[nodiscard]] unsigned thread_bound() const {
+    const unsigned bound = own_bounds().threads;
+    return bound == 0 ? 0 : LeagueBounds::apply(request_.thread_limit, bound);
   }
 
   /// Helpers come only now, so a region without a `teams` construct never runs twice.
@@ -91,8 +109,9 @@ class League {
     const unsigned wanted_threads = thread_limit == 0 ? cores : std::min(thread_limit, cores);
     const unsigned room = request_.starts_threads != 0 ? cores / wanted_threads : cores;
     const LeagueBounds bounds = platform().settings().league_bounds_of(request_.device_number);
-    teams_ = least == 0 ? LeagueBounds::apply(bounds.teams, room)
-                        : std::clamp(room, least, std::max(least, most));
+    teams_ = least == 0
+                 ? LeagueBounds::apply(bounds.teams, LeagueBounds::apply(own_bounds().teams, room))
+                 : std::clamp(room, least, std::max(least, most));
     side_by_side_ = std::min(teams_, room);
     team_threads_ = cores / side_by_side_;
     static Crew& crew = *new Crew(Runs::teams);

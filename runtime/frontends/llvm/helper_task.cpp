@@ -34,8 +34,32 @@ int run(int /*thread*/, Task* task) {
 
 }  // namespace
 
+int libomp_thread() {
+  static auto* const number = omp::libomp_function<int(void*)>("__kmpc_global_thread_num");
+  return number(nullptr);
+}
+
+ThreadLimit::ThreadLimit(int limit) {
+  constexpr int tied = 1;
+  static auto* const allocate =
+      omp::libomp_function<Task*(void*, int, int, std::size_t, std::size_t, decltype(&run))>(
+          "__kmpc_omp_task_alloc");
+  static auto* const begin =
+      omp::libomp_function<void(void*, int, void*)>("__kmpc_omp_task_begin_if0");
+  static auto* const set = omp::libomp_function<void(void*, int, int)>("__kmpc_set_thread_limit");
+  const int thread = libomp_thread();
+  task_ = allocate(nullptr, thread, tied, task_bytes, 0, nullptr);
+  begin(nullptr, thread, task_);
+  set(nullptr, thread, limit);
+}
+
+ThreadLimit::~ThreadLimit() {
+  static auto* const complete =
+      omp::libomp_function<void(void*, int, void*)>("__kmpc_omp_task_complete_if0");
+  complete(nullptr, libomp_thread(), task_);
+}
+
 void run_on_helper_thread(Work work, int count, void* objects) {
-  static auto* const thread_number = omp::host_function<int(void*)>("__kmpc_global_thread_num");
   static auto* const allocate =
       omp::host_function<Task*(void*, int, int, std::size_t, std::size_t, decltype(&run),
                                std::int64_t)>("__kmpc_omp_target_task_alloc");
@@ -48,7 +72,7 @@ void run_on_helper_thread(Work work, int count, void* objects) {
        std::span(static_cast<const Dependence**>(objects), static_cast<std::size_t>(count))) {
     dependences.push_back(*object);
   }
-  const int thread = thread_number(nullptr);
+  const int thread = libomp_thread();
   Task* task = allocate(nullptr, thread, 0, task_bytes, sizeof(void*), run, -1);
   *task->shared = new Work(std::move(work));
   submit(nullptr, thread, task, count, dependences.data(), 0, nullptr);

@@ -5,6 +5,22 @@
 
 namespace ferry::clang {
 
+/// libomp's number for the calling thread.
+int libomp_thread();
+
+/// While it lives, the thread runs a task of its own that has this limit, since libomp cannot lift
+/// one again.
+class ThreadLimit {
+ public:
+  explicit ThreadLimit(int limit);
+  ThreadLimit(const ThreadLimit&) = delete;
+  ThreadLimit& operator=(const ThreadLimit&) = delete;
+  ~ThreadLimit();
+
+ private:
+  void* task_;
+};
+
 /// Makes `work` a target task, which runs on one of libomp's helper threads. `objects` is an array
 /// of `count` omp_depend_t.
 void run_on_helper_thread(std::function<void()> work, int count, void* objects);

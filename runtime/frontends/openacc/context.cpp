@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/base/error.hpp"
+#include "runtime/base/signal_stack.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 
 namespace ferry::acc {
@@ -90,6 +91,7 @@ void set_default_async(int async) {
 }
 
 void run_region(void (*kernel)(void*), void* kernel_data, std::uint64_t /*context*/) {
+  ensure_signal_stack();
   const bool was_in_region = std::exchange(in_region, true);
   kernel(kernel_data);
   in_region = was_in_region;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "runtime/base/signal_stack.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/openmp/host_runtime.hpp"
 
@@ -60,6 +61,7 @@ bool is_in_region() {
 }
 
 void run_region(void (*kernel)(void*), void* kernel_data, std::uint64_t number) {
+  ensure_signal_stack();
   const int outside = host_default_device();
   has_run_regions.store(true, std::memory_order_relaxed);
   set_host_default_device(region_mark + static_cast<int>(number));

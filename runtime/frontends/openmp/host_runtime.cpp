@@ -22,6 +22,13 @@ void* find_host_function(const char* name) {
   throw Error("neither libgomp nor libomp provides {}; is the program linked with -fopenmp?", name);
 }
 
+void* find_libomp_function(const char* name) {
+  void* library = dlopen("libomp.so.5", RTLD_LAZY | RTLD_NOLOAD);
+  if (library == nullptr) library = dlopen("libomp.so", RTLD_LAZY | RTLD_NOLOAD);
+  void* function = library == nullptr ? nullptr : dlsym(library, name);
+  return function != nullptr ? function : find_host_function(name);
+}
+
 int host_default_device() {
   static auto* const get = host_function<int()>("omp_get_default_device");
   return get();

@@ -13,6 +13,14 @@ Signature* host_function(const char* name) {
   return reinterpret_cast<Signature*>(find_host_function(name));
 }
 
+/// Likewise, but libomp's if that is loaded, even behind libgomp.
+void* find_libomp_function(const char* name);
+
+template <class Signature>
+Signature* libomp_function(const char* name) {
+  return reinterpret_cast<Signature*>(find_libomp_function(name));
+}
+
 int host_default_device();
 void set_host_default_device(int number);
 
