@@ -3,7 +3,7 @@ add_library(ferry_core STATIC
   base/loaded_object.cpp base/machine_code.cpp base/mapped_file.cpp base/settings.cpp base/site.cpp
   base/source_location.cpp base/stack_frames.cpp base/text.cpp base/values.cpp
   base/peek.cpp base/spelling.cpp base/variable_names.cpp
-  base/signal_stack.cpp
+  base/file_mappings.cpp base/proc_file.cpp base/signal_stack.cpp
   memory/arena.cpp memory/launch_log.cpp memory/residency.cpp memory/write_buffer.cpp memory/zone.cpp
   device/backend.cpp device/block_search.cpp device/device.cpp device/device_memory.cpp
   device/device_queues.cpp device/device_report.cpp device/device_state.cpp

@@ -245,6 +245,10 @@ typedef struct FerryPlugin {
   /* Like make_current, for a thread of the program's, whose own choice stays if it has made one.
    * Every directive calls it, so it must be quick when there is nothing to do. */
   FerryStatus (*attach_thread)(FerryDevice* device);
+
+  /* The host's range is about to be unmapped, so no device may touch the adopted variables in it
+   * again. They are dropped later. It must not wait for kernels: the dynamic loader is locked. */
+  void (*abandon_variables)(void* begin, size_t bytes);
 } FerryPlugin;
 
 /* The table must outlive every call. `runtime_version` is Ferry's FERRY_PLUGIN_VERSION. */

@@ -337,6 +337,7 @@ constexpr FerryPlugin table{
     .upload_and_wait = guarded<upload_and_wait>,
     .download_and_wait = guarded<download_and_wait>,
     .attach_thread = guarded<attach_thread>,
+    .abandon_variables = nullptr,
 };
 
 }  // namespace

@@ -307,6 +307,7 @@ constexpr FerryPlugin table{
     .upload_and_wait = nullptr,
     .download_and_wait = nullptr,
     .attach_thread = nullptr,
+    .abandon_variables = Variables::abandon,
 };
 
 }  // namespace

@@ -5,14 +5,21 @@
 #include <cstring>
 #include <iterator>
 #include <mutex>
+#include <utility>
 
 namespace ferry::host {
 namespace {
 
 // For all devices, since they share the variables' addresses. Changing a device's list takes both
-// mutexes, in this order; reading it takes either.
+// mutexes, in this order; reading it takes either. A kernel holds only the first while it runs.
 std::mutex swap_mutex;
 std::mutex list_mutex;
+
+/// Guarded by `list_mutex`.
+std::vector<Variables*>& all_devices() {
+  static auto* const list = new std::vector<Variables*>;
+  return *list;
+}
 
 /// On AMD's Zen, memmove takes 15 times as long if the target is up to 31 bytes further into its
 /// page than the source. That is just where malloc puts large arrays. Short copies use other
@@ -30,7 +37,41 @@ void move_bytes(void* to, const void* from, std::size_t bytes) {
   }
 }
 
+void swap_bytes(std::byte* variable, std::vector<std::byte>& shadow) {
+  std::array<std::byte, 4096> buffer;
+  for (std::size_t done = 0; done < shadow.size(); done += buffer.size()) {
+    const std::size_t bytes = std::min(buffer.size(), shadow.size() - done);
+    // Leaving equal bytes alone is faster, and spares other threads that read them.
+    if (std::memcmp(variable + done, &shadow[done], bytes) == 0) continue;
+    std::memcpy(buffer.data(), variable + done, bytes);
+    std::memcpy(variable + done, &shadow[done], bytes);
+    std::memcpy(&shadow[done], buffer.data(), bytes);
+  }
+}
+
 }  // namespace
+
+Variables::Variables() {
+  const std::lock_guard lock(list_mutex);
+  all_devices().push_back(this);
+}
+
+Variables::~Variables() {
+  const std::lock_guard lock(list_mutex);
+  std::erase(all_devices(), this);
+}
+
+void Variables::abandon(void* begin, std::size_t bytes) {
+  const std::lock_guard lock(list_mutex);
+  auto* const first = static_cast<std::byte*>(begin);
+  for (Variables* device : all_devices()) {
+    const auto end = device->shadows_.lower_bound(first + bytes);
+    for (auto entry = device->shadows_.lower_bound(first); entry != end; ++entry) {
+      if (!std::exchange(entry->second.is_abandoned, true) && device->is_swapped_)
+        swap_bytes(entry->first, entry->second.bytes);
+    }
+  }
+}
 
 void Variables::adopt(void* variable, std::size_t bytes) {
   const std::scoped_lock lock(swap_mutex, list_mutex);
@@ -66,16 +107,10 @@ void Variables::copy(void* to, Side to_side, const void* from, Side from_side, s
 }
 
 void Variables::swap() {
-  std::array<std::byte, 4096> buffer{};
+  const std::lock_guard lock(list_mutex);
+  is_swapped_ = !is_swapped_;
   for (auto& [variable, shadow] : shadows_) {
-    for (std::size_t done = 0; done < shadow.bytes.size(); done += buffer.size()) {
-      const std::size_t bytes = std::min(buffer.size(), shadow.bytes.size() - done);
-      // Leaving equal bytes alone is faster, and spares other threads that read them.
-      if (std::memcmp(variable + done, &shadow.bytes[done], bytes) == 0) continue;
-      std::memcpy(buffer.data(), variable + done, bytes);
-      std::memcpy(variable + done, &shadow.bytes[done], bytes);
-      std::memcpy(&shadow.bytes[done], buffer.data(), bytes);
-    }
+    if (!shadow.is_abandoned) swap_bytes(variable, shadow.bytes);
   }
 }
 

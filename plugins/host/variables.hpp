@@ -14,6 +14,14 @@ class Variables {
  public:
   enum class Side : std::uint8_t { host, device };
 
+  Variables();
+  Variables(const Variables&) = delete;
+  Variables& operator=(const Variables&) = delete;
+  ~Variables();
+
+  /// Those in the range, on every device, get their host values back and are never swapped again.
+  static void abandon(void* begin, std::size_t bytes);
+
   void adopt(void* variable, std::size_t bytes);
   void drop(void* variable);
   [[nodiscard]] bool any() const { return count_.load() > 0; }
@@ -38,6 +46,7 @@ class Variables {
     std::vector<std::byte> bytes;
     /// Several libraries may list one variable.
     std::size_t owners = 0;
+    bool is_abandoned = false;
   };
 
   /// Null if the address is not in a variable.
@@ -46,6 +55,7 @@ class Variables {
 
   std::map<std::byte*, Shadow, std::less<>> shadows_;
   std::atomic<std::size_t> count_{0};
+  bool is_swapped_ = false;
 };
 
 }  // namespace ferry::host

@@ -2,11 +2,14 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <span>
+#include "runtime/base/file_mappings.hpp"
+#include "runtime/base/proc_file.hpp"
 
 namespace ferry {
 namespace {
@@ -40,6 +43,35 @@ Storage storage_of(HostRange range) {
   return search.found;
 }
 
+/// Under the loader's lock and `listing`. The kernel is asked only after a change.
+const FileMappings& file_mappings(const dl_phdr_info& info) {
+  static auto& mappings = *new FileMappings;
+  static std::uint64_t changes = 0;
+  if (changes != info.dlpi_adds + info.dlpi_subs) {
+    // Not /proc/self, which says nothing once the main thread has ended.
+    mappings = parse_file_mappings(read_proc_file("/proc/thread-self/maps"));
+    changes = info.dlpi_adds + info.dlpi_subs;
+  }
+  return mappings;
+}
+
+LoadedObject describe_object(const dl_phdr_info& info) {
+  LoadedObject object{
+      info.dlpi_name, info.dlpi_addr, {info.dlpi_phdr, info.dlpi_phdr + info.dlpi_phnum}};
+  const FileMappings& mappings = file_mappings(info);
+  const auto file = mappings.find(object.extent().begin);
+  if (file != mappings.end()) {
+    object.inode = file->second.inode;
+    object.is_file_gone = file->second.path.empty();
+  }
+  if (object.path.empty()) {
+    object.path = access("/proc/self/exe", F_OK) == 0 ? "/proc/self/exe" : "/proc/thread-self/exe";
+  } else if (!object.path.starts_with('/') && file != mappings.end() && !object.is_file_gone) {
+    object.path = file->second.path;
+  }
+  return object;
+}
+
 }  // namespace
 
 /// glibc 2.35 and later can rule the heap and the stacks out without a lock.
@@ -53,14 +85,24 @@ bool may_be_static(HostAddress address) {
 bool is_constant(HostRange range) { return storage_of(range) == Storage::constant; }
 bool is_static(HostAddress address) { return storage_of({address, 1}) != Storage::dynamic; }
 
+bool is_in_executable(HostAddress address) {
+  LoadedObject executable;
+  for_each_object(
+      [](dl_phdr_info* info, std::size_t, void* result) {
+        auto& first = *static_cast<LoadedObject*>(result);
+        first.base = info->dlpi_addr;
+        first.segments.assign(info->dlpi_phdr, info->dlpi_phdr + info->dlpi_phnum);
+        return 1;
+      },
+      &executable);
+  return executable.segment_of({address, 1}, PT_LOAD) != nullptr;
+}
+
 std::vector<LoadedObject> LoadedObject::all() {
   std::vector<LoadedObject> objects;
   for_each_object(
       [](dl_phdr_info* info, std::size_t, void* list) {
-        static_cast<std::vector<LoadedObject>*>(list)->push_back(
-            {*info->dlpi_name == '\0' ? "/proc/self/exe" : info->dlpi_name,
-             info->dlpi_addr,
-             {info->dlpi_phdr, info->dlpi_phdr + info->dlpi_phnum}});
+        static_cast<std::vector<LoadedObject>*>(list)->push_back(describe_object(*info));
         return 0;
       },
       &objects);
@@ -84,6 +126,30 @@ std::uint64_t LoadedObject::changes() {
       &count);
   return count;
 }
+
+std::uint64_t LoadedObject::removals() {
+  std::uint64_t count = 0;
+  for_each_object(
+      [](dl_phdr_info* info, std::size_t, void* result) {
+        *static_cast<std::uint64_t*>(result) = info->dlpi_subs;
+        return 1;
+      },
+      &count);
+  return count;
+}
+
+HostRange LoadedObject::extent() const {
+  HostRange hull{};
+  for (const Elf64_Phdr& segment : segments) {
+    if (segment.p_type != PT_LOAD) continue;
+    const HostRange range{base + segment.p_vaddr, segment.p_memsz};
+    hull = hull.empty() ? range : hull.hull(range);
+  }
+  return hull;
+}
+
+/// glibc enters it in the table of `_dl_find_object` just after that.
+bool LoadedObject::is_relocated() const { return inode == 0 || may_be_static(extent().begin); }
 
 const Elf64_Phdr* LoadedObject::segment_of(HostRange range, std::uint32_t type) const {
   const auto found = std::ranges::find_if(segments, [&](const Elf64_Phdr& segment) {

@@ -116,6 +116,10 @@ bool for_each_reference(const LoadedObject& object, HostAddress function,
   return true;
 }
 
+bool imports(const LoadedObject& object, std::string_view prefix) {
+  return !import_slots(object, prefix).empty();
+}
+
 bool may_call(HostAddress function, std::string_view prefix) {
   const std::optional<LoadedObject> object = LoadedObject::holding(function);
   if (!object) return true;

@@ -16,6 +16,9 @@ enum class Reference : std::uint8_t { operand, call };
 bool for_each_reference(const LoadedObject& object, HostAddress function,
                         const std::function<void(HostAddress, Reference)>& visit);
 
+/// Whether the object imports a function whose name starts with `prefix`.
+bool imports(const LoadedObject& object, std::string_view prefix);
+
 /// Whether it may call an imported function whose name starts with `prefix`.
 bool may_call(HostAddress function, std::string_view prefix);
 

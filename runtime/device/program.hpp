@@ -48,7 +48,8 @@ class Program {
   /// Why the device cannot run it; nothing if it can.
   [[nodiscard]] virtual std::optional<std::string> obstacle(const Plugin& plugin,
                                                             int ordinal) const = 0;
-  /// If not, loading can wait for its first launch.
+  /// If not, loading can wait for its first launch. If so, any thread may be loading it while
+  /// another closes its library.
   [[nodiscard]] virtual bool has_globals() const = 0;
   /// `key` is the host address by which the compiler names a kernel.
   [[nodiscard]] virtual bool has_kernel(const void* key) const = 0;

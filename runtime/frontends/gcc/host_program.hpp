@@ -12,4 +12,11 @@ namespace ferry::gcc {
 void register_host_programs(ProgramRegistry& registry);
 bool has_had_host_programs();
 
+/// For the library at the address, whose destructors have run. Once this returns, nothing touches
+/// its memory any more, and a library that comes to lie there is a new one.
+void forget_host_program(ProgramRegistry& registry, HostAddress library);
+
+/// To be held across a fork.
+std::mutex& host_programs_mutex();
+
 }  // namespace ferry::gcc

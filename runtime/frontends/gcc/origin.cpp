@@ -5,6 +5,7 @@
 #include <mutex>
 #include <utility>
 
+#include "runtime/base/machine_code.hpp"
 #include "runtime/base/mapped_file.hpp"
 #include "runtime/base/values.hpp"
 
@@ -28,13 +29,6 @@ int newest_version(const ElfView& file) {
   return newest;
 }
 
-bool has_regions(const ElfView& file) {
-  return std::ranges::any_of(file.symbols(SHT_DYNSYM), [](const ElfView::Symbol& symbol) {
-    return symbol.entry.st_shndx == SHN_UNDEF &&
-           (symbol.name == "GOMP_target_ext" || symbol.name == "GOACC_parallel_keyed");
-  });
-}
-
 bool holds(const LoadedObject& object, HostAddress address) {
   return object.segment_of({address, 1}, PT_LOAD) != nullptr;
 }
@@ -44,12 +38,12 @@ Origin examine(HostAddress address) {
   const auto found =
       std::ranges::find_if(objects, [&](const LoadedObject& one) { return holds(one, address); });
   if (found == objects.end()) return {};
-  const MappedFile mapped(found->path.c_str());
+  const MappedFile mapped(*found);
   const ElfView file(mapped.bytes());
   return {.object = *found,
           .is_library = found != objects.begin(),
           .version = newest_version(file),
-          .lacks_table = file.section(".gnu.offload_funcs") == nullptr && has_regions(file)};
+          .lacks_table = file.section(".gnu.offload_funcs") == nullptr && has_regions(*found)};
 }
 
 struct Cache {
@@ -59,6 +53,10 @@ struct Cache {
 };
 
 }  // namespace
+
+bool has_regions(const LoadedObject& object) {
+  return imports(object, "GOMP_target_ext") || imports(object, "GOACC_parallel_keyed");
+}
 
 std::shared_ptr<const Origin> origin_of(HostAddress address) {
   static Cache& cache = *new Cache;

@@ -18,6 +18,8 @@ struct Origin {
   bool lacks_table = false;
 };
 
+bool has_regions(const LoadedObject& object);
+
 /// Never null. An address on the heap or a stack has an origin that says nothing.
 std::shared_ptr<const Origin> origin_of(HostAddress address);
 

@@ -8,6 +8,8 @@
 
 #include "runtime/base/debug_file.hpp"
 #include "runtime/base/error.hpp"
+#include "runtime/base/kept_bytes.hpp"
+#include "runtime/base/loaded_object.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/gcc/launch_shape.hpp"
 #include "runtime/frontends/gcc/variable_pairing.hpp"
@@ -102,6 +104,9 @@ class PtxProgram final : public Program {
     for (std::size_t index = 0; index < functions.size(); ++index) {
       kernel_indices_.emplace(functions[index], index);
     }
+    if (!variables_.empty() && version <= newest_image_version &&
+        !is_in_executable(host_address(data)))
+      keep_what_loading_reads();
   }
 
   [[nodiscard]] bool has_gpu_code() const override { return true; }
@@ -148,6 +153,19 @@ class PtxProgram final : public Program {
   }
 
  private:
+  void keep_what_loading_reads() {
+    Image image = *image_;
+    std::vector objects(image.objects, image.objects + image.object_count);
+    for (FerryBytes& object : objects) object.data = kept_.keep(object.data, object.size);
+    image.objects = kept_.keep<FerryBytes>(objects).data();
+    std::vector names(image.variable_names, image.variable_names + image.variable_count);
+    for (const char*& name : names) name = kept_.keep(name);
+    image.variable_names = kept_.keep<const char*>(names).data();
+    image_ = kept_.keep<Image>({&image, 1}).data();
+    variables_ = kept_.keep(variables_);
+    indirect_ = kept_.keep(indirect_);
+  }
+
   [[nodiscard]] FerryImageSource source() const {
     return {FERRY_IMAGE_PTX, image_->object_count, image_->objects};
   }
@@ -223,6 +241,7 @@ class PtxProgram final : public Program {
                      for_openmp ? &target.turns() : nullptr};
   }
 
+  KeptBytes kept_;
   unsigned version_;
   std::uintptr_t requirements_ = 0;
   const Image* image_;

@@ -6,6 +6,8 @@
 
 #include "runtime/base/elf_view.hpp"
 #include "runtime/base/error.hpp"
+#include "runtime/base/kept_bytes.hpp"
+#include "runtime/base/loaded_object.hpp"
 #include "runtime/base/machine_code.hpp"
 #include "runtime/device/device.hpp"
 #include "runtime/frontends/llvm/entries.hpp"
@@ -30,6 +32,8 @@ class ImageProgram final : public Program {
       if (kind_of(entry) == EntryKind::global) globals_.push_back(entry);
       if (kind_of(entry) == EntryKind::indirect_function) indirect_.push_back(entry);
     }
+    if (!globals_.empty() && !is_in_executable(host_address(&descriptor)))
+      keep_what_loading_reads();
   }
 
   [[nodiscard]] bool has_gpu_code() const override {
@@ -97,11 +101,18 @@ class ImageProgram final : public Program {
   }
 
  private:
+  void keep_what_loading_reads() {
+    for (FerryBytes& image : images_) image.data = kept_.keep(image.data, image.size);
+    for (ShortEntry& entry : globals_) entry.name = kept_.keep(entry.name);
+    for (ShortEntry& entry : indirect_) entry.name = kept_.keep(entry.name);
+  }
+
   static FerryImageSource source(const FerryBytes& image) { return {FERRY_IMAGE_ELF, 1, &image}; }
   static ElfView view(FerryBytes image) {
     return ElfView({static_cast<const std::byte*>(image.data), image.size});
   }
 
+  KeptBytes kept_;
   std::vector<FerryBytes> images_;
   std::unordered_map<const void*, const char*> kernel_names_;
   std::vector<ShortEntry> globals_;
