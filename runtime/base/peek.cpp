@@ -12,7 +12,7 @@ namespace ferry {
   HostAddress word = 0;
   const iovec to{&word, sizeof word};
   const iovec from{to_pointer(place), sizeof word};
-  const long bytes = syscall(SYS_process_vm_readv, getpid(), &to, 1UL, &from, 1UL, 0UL);
+  const long bytes = syscall(SYS_process_vm_readv, gettid(), &to, 1UL, &from, 1UL, 0UL);
   if (bytes == sizeof word) return word;
   if (bytes >= 0 || errno == EFAULT) return 0;
   // Some containers forbid the call.

@@ -73,6 +73,7 @@ class InEntryPoint {
     if (has_observers) innermost = outer_;
   }
 
+  static const InEntryPoint* current() { return innermost; }
   static const char* current_name() { return innermost == nullptr ? "" : innermost->entry_.name(); }
   /// The program's, also where one of Ferry's entry points has called another.
   static Site current_site() {

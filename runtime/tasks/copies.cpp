@@ -162,6 +162,14 @@ void Copies::put_back(Region& region) {
   }
 }
 
+void Copies::leave_device(Region& region, int number) {
+  const std::lock_guard lock(mutex_);
+  if (region.home == number) region.home = the_host;
+  if (region.valid_on.load() == only(number)) fetch(region);
+  region.valid_on &= ~only(number);
+  if (state_on(region, number).is_mapped) unmap(region, number);
+}
+
 std::uint64_t Copies::missing_bytes(const Task& task, int number) {
   Device* device = platform_.open_device(number);
   std::uint64_t bytes = 0;

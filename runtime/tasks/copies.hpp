@@ -25,6 +25,8 @@ class Copies {
   void note_writes(const Task& task, int place);
   /// No task may be using it.
   void put_back(Region& region);
+  /// No task may be using the device. The host becomes the home of what was present there.
+  void leave_device(Region& region, int number);
   /// The regions are gone.
   void forget_all() {
     const std::lock_guard lock(mutex_);

@@ -32,7 +32,8 @@ Scheduler::Scheduler(Platform& platform, const FerryGraphOptions& options, Hooks
   if (platform.device_count() > std::numeric_limits<DeviceSet>::digits)
     throw Error("a graph can have at most 64 devices");
   if ((options.flags & FERRY_GRAPH_KEEPS_HISTORY) != 0) history_.emplace();
-  workers_.emplace_back([this] { work(); });
+  start_worker();
+  listing_ = OpenGraph::add(*this);
 }
 
 Lock Scheduler::lock_graph() {
@@ -66,6 +67,7 @@ Task& Scheduler::create() {
 
 void Scheduler::recycle(Task& task) {
   task.id = 0;
+  task.waits_for_queue = false;
   task.destroy = nullptr;
   task.failure = nullptr;
   task.become(State::spare);
@@ -135,6 +137,7 @@ void Scheduler::submit(Task& task, const FerryTaskRequest& request) {
   task.references.fetch_add(1, std::memory_order_relaxed);
   task.become(State::waiting);
   ++unfinished_;
+  if (task.uses_device()) ++unfinished_on_devices_;
   for (Task* other : std::span(request.after, request.after_count)) {
     if (other != nullptr) add_edge({other, other->id}, task, true);
   }
@@ -213,6 +216,7 @@ void Scheduler::finish(Lock& lock, Task& task) {
     }
     if (history_) history_->note(task);
   }
+  if (task.uses_device()) --unfinished_on_devices_;
   task.become(State::done);
 
   // It counts as active until its storage is free, for a thread that waits for room.

@@ -4,14 +4,16 @@
 
 #include <condition_variable>
 #include <list>
-#include <thread>
+#include <optional>
 
 #include "runtime/base/fork.hpp"
 #include "runtime/tasks/copies.hpp"
 #include "runtime/tasks/device_work.hpp"
 #include "runtime/tasks/history.hpp"
+#include "runtime/tasks/open_graphs.hpp"
 #include "runtime/tasks/ready_tasks.hpp"
 #include "runtime/tasks/regions.hpp"
+#include "threads/own_thread.hpp"
 
 namespace ferry::graph {
 
@@ -25,7 +27,7 @@ struct Lane {
   };
   /// On a GPU: what it has yet to see finish, the oldest first. Only its thread uses it.
   std::deque<Queued> queued{};
-  std::thread thread{};
+  std::optional<OwnThread> thread{};
 };
 
 class Scheduler {
@@ -55,6 +57,11 @@ class Scheduler {
   /// For a host task that waits for something outside the graph.
   void lend_thread(const std::function<void()>& wait);
   static void close(Scheduler* scheduler);
+  /// Waits for the tasks that use devices, and takes its data and images off this one. Later tasks
+  /// bring them again.
+  void leave_device(int number);
+  bool has_work();
+  [[nodiscard]] bool is_parents() const { return fork_depth.load() != fork_depth_; }
 
  private:
   using End = ReadyTasks::End;
@@ -69,7 +76,6 @@ class Scheduler {
     bool is_task;
   };
 
-  [[nodiscard]] bool is_parents() const { return fork_depth.load() != fork_depth_; }
   /// Throws in a forked child.
   Lock lock_graph();
   void check_request(const Task& task, const FerryTaskRequest& request) const;
@@ -81,6 +87,7 @@ class Scheduler {
   void recycle(Task& task);
   void tell_trace(const Task& task, std::chrono::steady_clock::time_point start) const;
 
+  void start_worker();
   void wake_worker();
   void work();
   void run_on_host(Lock& lock, Task& task);
@@ -114,6 +121,7 @@ class Scheduler {
   std::vector<Task*> spare_;
   std::size_t peak_tasks_ = 0;
   std::size_t unfinished_ = 0;
+  std::size_t unfinished_on_devices_ = 0;
   std::uint64_t failed_ = 0;
   /// Their threads are not asleep in a wait of the graph's.
   std::size_t active_tasks_ = 0;
@@ -124,9 +132,10 @@ class Scheduler {
   Copies copies_;
   std::optional<History> history_;
   std::list<FerryTaskImage> images_;
+  std::shared_ptr<OpenGraph> listing_;
 
   ReadyTasks ready_for_host_;
-  std::vector<std::thread> workers_;
+  std::vector<OwnThread> workers_;
   std::size_t busy_workers_ = 0;
   std::size_t sleeping_workers_ = 0;
   /// Threads that wait, for each of which one more worker may run.

@@ -26,6 +26,10 @@ bool leads_to(const Task& from, const Task& to) {
 
 }  // namespace
 
+void Scheduler::start_worker() {
+  workers_.emplace_back("task", Runs::programs_code, [this] { work(); });
+}
+
 void Scheduler::wake_worker() {
   if (ready_for_host_.size() == 0 || is_waking_worker_ ||
       busy_workers_ >= host_threads_ + lent_threads_)
@@ -37,7 +41,7 @@ void Scheduler::wake_worker() {
   // One that is neither busy nor asleep is about to look.
   if (workers_.size() > busy_workers_) return;
   try {
-    workers_.emplace_back([this] { work(); });
+    start_worker();
   } catch (const std::system_error&) {
     if (busy_workers_ <= lent_threads_)
       die("a task graph",
@@ -47,7 +51,6 @@ void Scheduler::wake_worker() {
 }
 
 void Scheduler::work() {
-  pthread_setname_np(pthread_self(), "ferry-task");
   Lock lock(mutex_);
   while (!closing_) {
     Task* task = busy_workers_ >= host_threads_ + lent_threads_
@@ -257,6 +260,26 @@ std::uint64_t Scheduler::wait_for_all() {
   return std::exchange(failed_, 0);
 }
 
+void Scheduler::leave_device(int number) {
+  Lock lock(mutex_);
+  if (!sleep_until(lock, [this] { return unfinished_on_devices_ == 0; }))
+    throw Error("a graph has tasks for the device that wait for the task that shuts it down");
+  regions_.for_each([&](Region& region) { copies_.leave_device(region, number); });
+  std::vector<std::unique_ptr<LoadedProgram>> programs;
+  for (FerryTaskImage& image : images_) {
+    const std::lock_guard image_lock(image.mutex);
+    std::erase_if(image.kernels, [&](const auto& entry) { return entry.first.first == number; });
+    programs.push_back(std::move(image.programs[number]));
+  }
+  // Unloading an image runs its destructors.
+  lock.unlock();
+}
+
+bool Scheduler::has_work() {
+  const std::lock_guard lock(mutex_);
+  return unfinished_ > 0;
+}
+
 void Scheduler::close(Scheduler* scheduler) {
   // A task that calls exit() runs the destructor of a static graph.
   if (scheduler->is_parents() || (current_task != nullptr && current_task->scheduler == scheduler))
@@ -266,12 +289,14 @@ void Scheduler::close(Scheduler* scheduler) {
   scheduler->closing_ = true;
   lock.unlock();
   scheduler->host_work_arrived_.notify_all();
-  for (std::thread& worker : scheduler->workers_) worker.join();
+  for (const OwnThread& worker : scheduler->workers_) worker.join();
   for (auto& [number, group] : scheduler->lanes_) group.work_arrived.notify_all();
   for (auto& [number, group] : scheduler->lanes_) {
-    for (Lane& lane : group.lanes) lane.thread.join();
+    for (const Lane& lane : group.lanes) {
+      if (lane.thread) lane.thread->join();
+    }
   }
-  scheduler->images_.clear();
+  scheduler->listing_->remove([scheduler] { scheduler->images_.clear(); });
   lock.lock();
   scheduler->closed_ = true;
   const bool is_unused = scheduler->spare_.size() == scheduler->tasks_.size();

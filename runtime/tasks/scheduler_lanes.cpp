@@ -37,7 +37,7 @@ void Scheduler::open_lanes(int number) {
   for (std::size_t index = 0; index < count; ++index) {
     Lane& lane = group.lanes.emplace_back(Lane{number, first_lane_queue + static_cast<int>(index)});
     try {
-      lane.thread = std::thread([this, &lane] { feed(lane); });
+      lane.thread.emplace("lane", Runs::programs_code, [this, &lane] { feed(lane); });
     } catch (...) {
       group.lanes.pop_back();
       throw;
@@ -99,7 +99,6 @@ Task* Scheduler::choose_for(const Lane& lane) {
 }
 
 void Scheduler::feed(Lane& lane) {
-  pthread_setname_np(pthread_self(), "ferry-lane");
   Lock lock(mutex_);
   LaneGroup& group = lanes_[lane.device];
   // Whether this thread may have made tasks ready.

@@ -102,6 +102,7 @@ struct FerryTask {
   // These do not change once it is submitted.
   std::uint64_t id = 0;
   std::uint32_t kind = FERRY_TASK_ON_HOST;
+  bool waits_for_queue = false;
   std::uint32_t priority = 0;
   int device = -1;
   std::string name;
@@ -134,6 +135,7 @@ struct FerryTask {
   }
   void become(State next) { state.store(next, std::memory_order_release); }
   [[nodiscard]] bool is_for_device() const { return kind != FERRY_TASK_ON_HOST; }
+  [[nodiscard]] bool uses_device() const { return is_for_device() || waits_for_queue; }
   /// "the task 'potrf' from app.cpp:12".
   [[nodiscard]] std::string description() const;
 };

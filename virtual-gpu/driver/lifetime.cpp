@@ -37,12 +37,11 @@ void shut_down() {
 }
 
 [[gnu::destructor]] void write_call_counts() {
-  if (is_forked_child) return;
-  const Lock lock(process().mutex);
+  // Not under the lock, which a thread that exits from a signal handler may hold.
   const Driver* driver = process().driver;
-  if (driver != nullptr && !driver->settings.calls_file.empty()) {
-    process().counts.write(driver->settings.calls_file);
-  }
+  if (is_forked_child || driver == nullptr || driver->settings.calls_file.empty()) return;
+  const Lock lock(process().mutex);
+  process().counts.write(driver->settings.calls_file);
 }
 
 void start(unsigned flags) {

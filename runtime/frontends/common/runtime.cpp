@@ -8,7 +8,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <future>
-#include <thread>
 #include "runtime/base/error.hpp"
 #include "runtime/base/fork.hpp"
 #include "runtime/base/loaded_object.hpp"
@@ -16,11 +15,16 @@
 #include "runtime/device/checker.hpp"
 #include "runtime/frontends/common/driver_exit.hpp"
 #include "runtime/frontends/common/kernel_faults.hpp"
+#include "runtime/frontends/common/last_thread.hpp"
+#include "runtime/frontends/common/signal_exit.hpp"
+#include "runtime/frontends/common/unreached.hpp"
 #include "runtime/frontends/gcc/host_program.hpp"
 #include "runtime/frontends/gcc/origin.hpp"
 #include "runtime/frontends/openacc/context.hpp"
 #include "runtime/frontends/openmp/context.hpp"
 #include "runtime/observers/observers.hpp"
+#include "runtime/tasks/open_graphs.hpp"
+#include "threads/own_thread.hpp"
 
 namespace ferry {
 namespace {
@@ -29,6 +33,8 @@ namespace {
 std::atomic<pid_t> owner{0};
 /// For the fork handler, which must not wait for `platform` to be initialised.
 Platform* made_platform = nullptr;
+/// In both parent and child, since either may be the one that uses a device.
+std::atomic<bool> has_forked{false};
 
 /// Beside libferry.so, wherever the tree has been moved.
 std::filesystem::path plugin_directory() {
@@ -62,6 +68,7 @@ void connect_checker(Settings& settings) {
 }
 
 void lock_for_fork() {
+  gcc::host_programs_mutex().lock();
   registry().mutex().lock();
   LoadedObject::listing.lock();
 }
@@ -69,6 +76,7 @@ void lock_for_fork() {
 void unlock_after_fork() {
   LoadedObject::listing.unlock();
   registry().mutex().unlock();
+  gcc::host_programs_mutex().unlock();
 }
 
 [[gnu::cold]] Platform* make_platform() {
@@ -81,6 +89,7 @@ void unlock_after_fork() {
       new Platform(std::move(settings), plugin_directory(), registry(), std::move(observer));
   owner.store(getpid());
   made_platform = made;
+  last_thread::note_runtime();
   pthread_atfork(lock_for_fork, unlock_after_fork, [] {
     unlock_after_fork();
     ++fork_depth;
@@ -93,23 +102,40 @@ void flush_output() {
   if (const auto flush_fortran_unit =
           reinterpret_cast<void (*)(int*)>(dlsym(RTLD_DEFAULT, "_gfortran_flush_i4"))) {
     // The thread that failed may be inside an I/O statement, and hold a unit's lock.
-    std::packaged_task<void()> flush([flush_fortran_unit] { flush_fortran_unit(nullptr); });
-    const std::future<void> flushed = flush.get_future();
-    std::thread(std::move(flush)).detach();
+    const auto flush = std::make_shared<std::packaged_task<void()>>(
+        [flush_fortran_unit] { flush_fortran_unit(nullptr); });
+    const std::future<void> flushed = flush->get_future();
+    OwnThread("flush", Runs::ferrys_code, [flush] { (*flush)(); }).detach();
     flushed.wait_for(std::chrono::seconds(2));
   }
   static_cast<void>(std::fflush(nullptr));
 }
 
+[[gnu::constructor]] void at_loading() {
+  last_thread::note_first_thread();
+  pthread_atfork([] { has_forked.store(true); }, nullptr, last_thread::note_first_thread);
+}
+
 /// After the program's own static destructors, whose calls belong in the profile too.
 [[gnu::destructor]] void at_unloading() {
-  driver_exit::release();
+  const EntryPoint entry("at exit", Site::unknown);
+  const InEntryPoint scope(entry);
+  const bool is_from_signal = signal_exit::has_begun.load();
+  if (is_from_signal) {
+    signal_exit::limit_waiting();
+  } else {
+    driver_exit::release();
+  }
   close_observers();
-  if (!is_dying() || dlsym(RTLD_DEFAULT, "__kmpc_fork_call") == nullptr) return;
+  if (made_platform == nullptr && !is_cut_short() && !has_forked.load() &&
+      registry().generation() == 0) {
+    warn_if_device_was_named();
+  }
+  if (!is_cut_short() || dlsym(RTLD_DEFAULT, "__kmpc_fork_call") == nullptr) return;
   // libomp's destructor would wait for the thread that failed, or crash those still at work. In
   // glibc a nested exit skips the libraries' destructors, and runs the handlers that are left.
   flush_output();
-  std::exit(1);
+  std::exit(is_from_signal ? signal_exit::status() : 1);
 }
 
 /// For a driver that is about to shut down, before the programs are unregistered.
@@ -124,8 +150,9 @@ void finish_programs() {
   if (platform().info(0).runs_host_code != 0) report_kernel_faults();
 
   return std::atexit([] {
-           registry().keep_all();
            const bool driver_stays = driver_exit::hold_back();
+           if (signal_exit::has_begun.load()) return;
+           registry().keep_all();
            if (is_dying()) return;
            try {
              platform().finish();
@@ -139,6 +166,13 @@ void finish_programs() {
          }) == 0;
 }
 
+void note_closing(const void* library) {
+  // A child that has no platform to unlock things for it may have inherited the loader's lock.
+  const bool is_usable =
+      made_platform != nullptr ? !made_platform->is_forked() : !has_forked.load();
+  if (is_usable && !is_cut_short()) gcc::forget_host_program(registry(), host_address(library));
+}
+
 }  // namespace
 
 ProgramRegistry& registry() {
@@ -147,6 +181,7 @@ ProgramRegistry& registry() {
 }
 
 void unregister_program(const void* owner_of_program) {
+  if (signal_exit::has_begun.load()) return;
   // While the process exits, no device will catch up and run the destructors.
   if (const auto kept = registry().remove(owner_of_program); kept != nullptr && !is_dying())
     platform().finish_program(*kept);
@@ -158,6 +193,7 @@ Platform& platform() {
 }
 
 Device& device(int number, Touches touches) {
+  if (signal_exit::has_begun.load()) signal_exit::limit_waiting();
   static const bool runs_host_code = platform().info(0).runs_host_code != 0;
   // The variables of a library that has been closed lay where the heap may now be.
   const bool needs_programs = touches == Touches::anything || gcc::has_had_host_programs();
@@ -171,6 +207,13 @@ Device& device(int number, Touches touches) {
   return result;
 }
 
+void shut_down_device(int number) {
+  if (platform().open_device(number) != nullptr) graph::OpenGraph::all_leave_device(number);
+  platform().shut_down(number);
+}
+
+bool is_cut_short() { return is_dying() || signal_exit::has_begun.load(); }
+
 bool is_in_kernel() { return acc::is_in_region() || omp::is_in_region(); }
 
 void close_observers() {
@@ -182,3 +225,11 @@ void unsupported(const EntryPoint& call, const char* feature) noexcept {
 }
 
 }  // namespace ferry
+
+/// Each library calls it to run its static destructors, just before the loader may unmap it.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): it is glibc's.
+extern "C" void __cxa_finalize(void* library) {
+  reinterpret_cast<void (*)(void*)>(dlsym(RTLD_NEXT, "__cxa_finalize"))(library);
+  ferry::fatal_on_error({"closing a library", ferry::Site::unknown},
+                        [library] { ferry::note_closing(library); });
+}

@@ -16,10 +16,16 @@ Platform& platform();
 enum class Touches : std::uint8_t { anything, dynamic_storage };
 /// Opens the device if need be. Throws if there is no such device.
 Device& device(int number, Touches touches = Touches::anything);
+/// Task graphs leave it first. No other thread may be using it.
+void shut_down_device(int number);
 inline bool follows_libgomp() { return platform().settings().rules == Rules::libgomp; }
 
 /// Whether this thread runs a kernel on a device that runs host code.
 bool is_in_kernel();
+
+/// Whether the process is ending from the middle of a call, after an error or from a signal
+/// handler. Nothing may then wait for a device.
+bool is_cut_short();
 
 /// For a process that is about to end: the profile and the trace are written.
 void close_observers();

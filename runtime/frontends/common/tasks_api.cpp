@@ -84,7 +84,7 @@ FerryGraph* ferry_graph_open(const FerryGraphOptions* options) {
 }
 
 void ferry_graph_close(FerryGraph* graph) {
-  if (!is_dying())
+  if (!is_cut_short())
     fatal_on_error("closing a task graph", [&] { Scheduler::close(&scheduler_of(graph)); });
 }
 
@@ -120,6 +120,7 @@ FerryTask* ferry_graph_after_queue(FerryGraph* graph, int async, int device_numb
                          queue.blocks() ? Ticket{} : target.mark(queue.number)};
     task = &scheduler.create();
     new (task->storage.data()) QueueWait(wait);
+    task->waits_for_queue = true;
     FerryTaskRequest request{};
     request.device = -1;
     request.name = "after_queue";

@@ -123,7 +123,7 @@ void Call::shut_down(Target target, int number) {
   number_ = number;
   between(acc_ev_device_shutdown_start, [&] {
     if (target == Target::plain_host) return plain_host_started.store(false);
-    platform().shut_down(number);
+    shut_down_device(number);
   });
 }
 

@@ -30,7 +30,7 @@ int pause_host(int kind) {
 
 void pause_device(int kind, int number) {
   if (kind == pause_hard) {
-    platform().shut_down(number);
+    shut_down_device(number);
   } else if (Device* device = platform().open_device(number)) {
     device->trim();
   }
