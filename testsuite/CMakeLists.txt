@@ -21,6 +21,7 @@ endif()
 add_subdirectory(programs)
 add_subdirectory(commands)
 add_subdirectory(cuda-path)
+add_subdirectory(guest)
 add_subdirectory(check)
 
 set(check_libgomp "${CMAKE_CURRENT_SOURCE_DIR}/libgomp/check")

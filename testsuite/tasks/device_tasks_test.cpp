@@ -135,6 +135,39 @@ TEST_CASE_METHOD(WithData, "a kernel comes from an image") {
   CHECK(data == std::vector<long>(length, 7));
 }
 
+TEST_CASE_METHOD(WithData, "a graph takes its data off a device that is shut down",
+                 "[any device]") {
+  add(10).get();
+  add(100);
+  acc_shutdown(acc_get_device_type());
+  CHECK(data[5] == 111);
+  add(1000);
+  CHECK(graph.wait() == 0);
+  CHECK(data[5] == 1111);
+}
+
+TEST_CASE_METHOD(WithData, "an image outlives a shutdown, and is loaded again") {
+  const tasks::Image image = graph.load(TASK_KERNELS);
+  for (int round = 0; round < 2; ++round) {
+    graph.launch(
+        {.name = "scale", .uses = {tasks::updates(data), tasks::value(length), tasks::value(7L)}},
+        image);
+    CHECK(graph.wait() == 0);
+    acc_shutdown(acc_get_device_type());
+  }
+  CHECK(data == std::vector<long>(length, 49));
+}
+
+TEST_CASE_METHOD(WithData, "a shutdown does not wait for host tasks", "[any device]") {
+  std::latch is_shut_down(1);
+  add(10);
+  graph.spawn([&] { is_shut_down.wait(); });
+  acc_shutdown(acc_get_device_type());
+  is_shut_down.count_down();
+  CHECK(graph.wait() == 0);
+  CHECK(data[5] == 11);
+}
+
 TEST_CASE_METHOD(WithData, "a kernel's fault fails its task and its dependants only", "[fault]") {
   const tasks::Image image = graph.load(TASK_KERNELS);
   for (int round = 0; round < 3; ++round) {

@@ -23,13 +23,16 @@ void call_driver(const char* name, Arguments... arguments) {
     throw std::runtime_error(std::string(name) + " failed with " + std::to_string(result));
 }
 
-inline CUmodule kernels_on(int device) {
+inline CUmodule kernels_on(int ordinal) {
   static std::mutex mutex;
   static std::map<int, CUmodule> modules;
   const std::scoped_lock lock(mutex);
-  CUmodule& module = modules[device];
-  if (module == nullptr)
-    call_driver<decltype(cuModuleLoad)>("cuModuleLoad", &module, TASK_GPU_KERNELS);
+  CUmodule& module = modules[ordinal];
+  if (module != nullptr) return module;
+  // So that the module outlasts acc_shutdown.
+  CUcontext context = nullptr;
+  call_driver<decltype(cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain", &context, ordinal);
+  call_driver<decltype(cuModuleLoad)>("cuModuleLoad", &module, TASK_GPU_KERNELS);
   return module;
 }
 
@@ -38,7 +41,7 @@ void launch_on_gpu(const tasks::DeviceCall& call, const char* name, unsigned thr
                    Parameters... values) {
   CUfunction kernel = nullptr;
   call_driver<decltype(cuModuleGetFunction)>("cuModuleGetFunction", &kernel,
-                                             kernels_on(call.device()), name);
+                                             kernels_on(call.ordinal()), name);
   std::array<void*, sizeof...(values)> parameters{static_cast<void*>(&values)...};
   call_driver<decltype(cuLaunchKernel)>("cuLaunchKernel", kernel, 1U, 1U, 1U, threads, 1U, 1U, 0U,
                                         static_cast<CUstream>(call.stream()), parameters.data(),
