@@ -29,9 +29,11 @@ Pager::Pager(const Backend& backend, Pool& memory, Timeline& timeline, Milestone
       spill_(backend, Pool::Kind::staging),
       milestones_(milestones) {
   memory.draw_from(*this);
+  zone_.on_idle([this](SlabId id) { residency_.note_empty(id); });
 }
 
 Pager::~Pager() {
+  zone_.on_idle(nullptr);
   const FerryPlugin& table = backend_.table();
   for (FerryQueue* queue : {outgoing_, incoming_}) {
     if (queue == nullptr) continue;
@@ -47,7 +49,10 @@ void Pager::begin_tracking() {
   launches_that_fit_ = 0;
   if (std::exchange(tracking_, true)) return;
   untracked_ = timeline_.planned();
-  for (Slab* slab : residency_.resident()) slab->dirty = true;
+  for (Slab* slab : residency_.resident()) {
+    slab->dirty = true;
+    residency_.note_change(*slab);
+  }
 }
 
 void Pager::consider_end_of_tracking() {
@@ -74,9 +79,11 @@ std::uint64_t Pager::use(std::span<const Reached> reach, Ticket work) {
     if (std::exchange(slab.last_use, now) != now && reached.lasting)
       totals_.bytes_needed += slab.range.size;
     slab.touched = false;
+    // All slabs count as changed when tracking begins.
     if (!tracking_) continue;
     slab.use(work);
     slab.dirty |= reached.writes;
+    residency_.note_change(slab);
     fetch = std::max(fetch, slab.fetch);
   }
   latest_kernel_ = work;
@@ -112,6 +119,7 @@ Slab* Pager::route_copy(Lock& lock, DeviceAddress address, bool writes, Ticket w
   slab->use(work);
   slab->dirty |= writes;
   slab->last_use = residency_.tick();
+  residency_.note_change(*slab);
   fetch = std::max(fetch, slab->fetch);
   return nullptr;
 }
@@ -145,34 +153,38 @@ void Pager::await(Lock& lock, Queue& queue, std::uint64_t fetch) {
 
 void Pager::discard(const Block& block) {
   Slab& slab = residency_[block.slab];
-  if (block.size == slab.range.size && slab.state != Slab::State::moving)
-    slab.dirty = slab.spill_has_data = false;
+  if (block.size != slab.range.size || slab.state == Slab::State::moving) return;
+  slab.dirty = slab.spill_has_data = false;
+  residency_.note_change(slab);
 }
 
 void Pager::change_standing(SlabId id, Standing from, Standing to) {
   Slab& slab = residency_[id];
   if (from != Standing::ordinary) --slab.standings[static_cast<std::size_t>(from)];
   if (to != Standing::ordinary) ++slab.standings[static_cast<std::size_t>(to)];
-  if (from != Standing::pinned) return;
-  // The program may have used it in any way.
-  slab.dirty = true;
-  for (const Ticket ticket : timeline_.planned()) slab.use(ticket);
+  if (from == Standing::pinned) {
+    // The program may have used it in any way.
+    slab.dirty = true;
+    for (const Ticket ticket : timeline_.planned()) slab.use(ticket);
+  }
+  residency_.note_change(slab);
 }
 
 void Pager::touch(SlabId id) {
   residency_[id].last_use = residency_.tick();
   residency_[id].touched = true;
+  residency_.note_change(residency_[id]);
 }
 
 Pager::Demand Pager::demand(std::span<const Reached> reach) {
-  Demand demand;
+  Demand demand{.pinned_bytes = residency_.resident_pinned_bytes()};
   std::set<SlabId> reached;
   for (const Reached& one : reach) {
-    if (reached.insert(one.slab).second) demand.reached_bytes += residency_[one.slab].range.size;
-  }
-  for (const Slab* slab : residency_.resident()) {
-    if (slab->standing() == Standing::pinned && !reached.contains(slab->id))
-      demand.pinned_bytes += slab->range.size;
+    if (!reached.insert(one.slab).second) continue;
+    const Slab& slab = residency_[one.slab];
+    demand.reached_bytes += slab.range.size;
+    if (is_resident(slab.id) && slab.standing() == Standing::pinned)
+      demand.pinned_bytes -= slab.range.size;
   }
   return demand;
 }

@@ -210,6 +210,9 @@ bool Pager::fetch_all(Lock& lock, std::vector<Slab*> slabs, Patience patience) {
     return is_running ? Residency::Activity::running : Residency::Activity::quiet;
   };
   std::optional<Residency::Victims> victims;
+  // Behind a long queue all may be in use, and each launch would ask them all.
+  constexpr int most_refusals_of_a_prefetch = 64;
+  int refusals = 0;
   for (Slab* slab : slabs) {
     if (slab->state == State::resident) continue;
     // The plugin may have less than the limit allows: another process can take some at any time.
@@ -218,7 +221,11 @@ bool Pager::fetch_all(Lock& lock, std::vector<Slab*> slabs, Patience patience) {
       if (!victims) victims = residency_.victims(activity_of);
       Slab* victim = victims->next();
       if (victim == nullptr) return false;
-      is_backed = prepare_eviction(lock, *victim, patience) && evict(lock, *victim, *slab);
+      if (prepare_eviction(lock, *victim, patience)) {
+        is_backed = evict(lock, *victim, *slab);
+      } else if (patience == Patience::none && ++refusals > most_refusals_of_a_prefetch) {
+        return false;
+      }
     }
     fill(lock, *slab);
   }

@@ -1,5 +1,6 @@
 #include "runtime/memory/launch_log.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace ferry {
@@ -28,8 +29,12 @@ void LaunchLog::add(std::span<const Reached> reach) {
   const auto [entry, is_new] = by_pair_.try_emplace(pair, count());
   repeats_ = is_new ? std::nullopt : std::optional(std::exchange(entry->second, count()));
   for (const Reached& reached : reach) {
-    if (reached.lasting && (slabs_.size() == starts_.back() || slabs_.back() != reached.slab))
-      slabs_.push_back(reached.slab);
+    if (!reached.lasting) continue;
+    if (reached.slab >= by_slab_.size()) by_slab_.resize(reached.slab + std::size_t{1});
+    std::vector<std::uint32_t>& launches = by_slab_[reached.slab];
+    if (!launches.empty() && launches.back() == count()) continue;
+    launches.push_back(static_cast<std::uint32_t>(count()));
+    slabs_.push_back(reached.slab);
   }
   starts_.push_back(slabs_.size());
 }
@@ -37,6 +42,12 @@ void LaunchLog::add(std::span<const Reached> reach) {
 std::span<const SlabId> LaunchLog::expected(std::size_t ahead) const {
   const std::size_t launch = count() - 1 - period() + ahead;
   return std::span(slabs_).subspan(starts_[launch], starts_[launch + 1] - starts_[launch]);
+}
+
+std::size_t LaunchLog::expected_in(SlabId slab) const {
+  if (!repeats_ || slab >= by_slab_.size()) return 0;
+  const auto next = std::ranges::upper_bound(by_slab_[slab], *repeats_);
+  return next == by_slab_[slab].end() ? 0 : *next - *repeats_;
 }
 
 }  // namespace ferry

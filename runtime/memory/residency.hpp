@@ -7,6 +7,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "mapping/mapping.hpp"
@@ -44,14 +45,15 @@ struct Slab {
   std::vector<Ticket> uses{};
   /// The number of the fetch that filled it.
   std::uint64_t fetch = 0;
-  /// Scratch for ranking: how many launches until it is expected; 0 if it is not.
-  std::size_t expected_in = 0;
 
   [[nodiscard]] Standing standing() const;
   void use(Ticket ticket);
 };
 
 class Residency {
+  /// Resident slabs of one standing, clean or dirty, by their last use.
+  using Shelf = std::set<std::pair<std::uint64_t, SlabId>>;
+
  public:
   Slab& add(DeviceRange range);
   /// It must be evicted.
@@ -61,6 +63,11 @@ class Residency {
   Slab* at(DeviceAddress address);
 
   void set_state(Slab& slab, Slab::State state);
+  /// Call it whenever the slab's standing, `dirty`, `touched` or `last_use` changes.
+  void note_change(const Slab& slab);
+  /// Call it when the slab has lost its last block.
+  void note_empty(SlabId id) { maybe_empty_.insert(id); }
+  [[nodiscard]] std::uint64_t resident_pinned_bytes() const { return pinned_bytes_; }
   [[nodiscard]] const std::vector<Slab*>& resident() const { return resident_; }
   [[nodiscard]] bool all_resident() const { return resident_.size() == by_end_.size(); }
 
@@ -74,7 +81,10 @@ class Residency {
     /// The latest kernel may still be using it. Waiting for that would end all overlap.
     running,
   };
-  /// Hands out the resident slabs that are neither pinned nor claimed, the best victim first.
+  using ActivityOf = std::function<Activity(const Slab&)>;
+  /// Hands out all the resident slabs that are neither pinned nor claimed. It ranks only those that
+  /// may be best: the empty ones, those used first and last, and a few others in rotation. So the
+  /// cost of a victim does not grow with their number. Only the newest may be used.
   class Victims {
    public:
     /// Null once there are no more.
@@ -86,19 +96,54 @@ class Residency {
       std::array<std::uint64_t, 3> rank;
       Slab* slab;
     };
+    /// The part of a shelf that has not been looked at.
+    struct Rest {
+      Shelf::const_iterator begin;
+      Shelf::const_iterator end;
+    };
+
+    Victims(Residency& residency, ActivityOf activity_of);
+    bool consider(Slab& slab);
+    void consider_an_empty_one();
+    void consider_ends();
+
+    Residency* residency_;
+    ActivityOf activity_of_;
     std::vector<Ranked> heap_;
+    std::array<Rest, 6> rests_;
+    SlabId next_empty_ = 0;
   };
-  Victims victims(const std::function<Activity(const Slab&)>& activity_of);
+  Victims victims(ActivityOf activity_of);
 
  private:
-  void note_expectations();
+  struct Place {
+    /// In `resident_`.
+    std::size_t index = 0;
+    Shelf* shelf = nullptr;
+    Shelf::const_iterator on_shelf{};
+    bool is_changed = false;
+    std::uint64_t pinned_bytes = 0;
+    /// The last search for victims that looked at it.
+    std::uint64_t search = 0;
+  };
+
+  void shelve_changed();
 
   std::deque<Slab> slabs_;
   std::vector<SlabId> spare_;
   std::map<DeviceAddress, Slab*> by_end_;
   std::vector<Slab*> resident_;
-  /// By slab: its index in `resident_`.
-  std::vector<std::size_t> places_;
+  /// By slab.
+  std::vector<Place> places_;
+  /// Two for each standing but the pinned. They catch up only when victims are needed, so a program
+  /// that fits does not pay for them.
+  std::array<Shelf, 6> shelves_;
+  std::vector<SlabId> changed_;
+  std::set<SlabId> maybe_empty_;
+  std::uint64_t pinned_bytes_ = 0;
+  std::uint64_t searches_ = 0;
+  /// Where in `resident_` the rotation is.
+  std::size_t hand_ = 0;
   std::uint64_t clock_ = 0;
   LaunchLog launches_;
 };

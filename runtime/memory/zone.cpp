@@ -115,6 +115,7 @@ void Zone::free(Block& block) {
   segment->is_free = true;
   tree.insert(*segment);
   idle_bytes_ += idle_size(*segment);
+  if (on_idle_ && segment->is_idle_slab()) on_idle_(segment->slab);
 }
 
 }  // namespace ferry

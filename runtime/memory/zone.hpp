@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <array>
+#include <functional>
 #include <map>
 #include "mapping/block.hpp"
 #include "mapping/node_pool.hpp"
@@ -51,6 +52,9 @@ class Zone {
   [[nodiscard]] bool is_idle(DeviceRange slab) const {
     return slabs_.at(slab.end()).first->is_idle_slab();
   }
+
+  /// From now on `listener` is told of each slab that loses its last block.
+  void on_idle(std::function<void(SlabId)> listener) { on_idle_ = std::move(listener); }
 
   /// Null if no slab has room.
   Block* allocate(std::size_t bytes, Fit fit = Fit::exact);
@@ -100,6 +104,7 @@ class Zone {
   std::array<FreeTree, 3> free_;
   /// By their ends.
   std::map<DeviceAddress, Slab> slabs_;
+  std::function<void(SlabId)> on_idle_;
   std::uint64_t slabs_added_ = 0;
   std::size_t idle_bytes_ = 0;
   std::size_t used_bytes_ = 0;
