@@ -1,5 +1,5 @@
 add_library(ferry_core STATIC
-  base/crew.cpp base/debug_file.cpp base/elf_view.cpp base/error.cpp base/job.cpp base/libdw.cpp
+  base/crew.cpp base/debug_file.cpp base/debug_scopes.cpp base/elf_view.cpp base/error.cpp base/job.cpp base/libdw.cpp
   base/loaded_object.cpp base/machine_code.cpp base/mapped_file.cpp base/settings.cpp base/site.cpp
   base/source_location.cpp base/stack_frames.cpp base/text.cpp base/values.cpp
   base/peek.cpp base/spelling.cpp base/variable_names.cpp

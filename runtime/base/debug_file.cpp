@@ -6,52 +6,12 @@
 
 #include <algorithm>
 
+#include "runtime/base/debug_scopes.hpp"
 #include "runtime/base/libdw.hpp"
 #include "runtime/base/peek.hpp"
 
 namespace ferry {
 namespace {
-
-/// Clang writes no table of address ranges, so this asks each unit.
-std::optional<Dwarf_Die> unit_at(Dwarf* dwarf, Dwarf_Addr address) {
-  Dwarf_Die unit;
-  for (Dwarf_CU* cursor = nullptr;
-       libdw()->get_units(dwarf, cursor, &cursor, nullptr, nullptr, &unit, nullptr) == 0;) {
-    if (libdw()->haspc(&unit, address) == 1) return unit;
-  }
-  return {};
-}
-
-std::vector<Dwarf_Die> children_of(Dwarf_Die& parent) {
-  std::vector<Dwarf_Die> children;
-  Dwarf_Die child;
-  for (int end = libdw()->child(&parent, &child); end == 0;
-       end = libdw()->siblingof(&child, &child))
-    children.push_back(child);
-  return children;
-}
-
-/// From the innermost out to the function, through those that were inlined into that. libdw's own
-/// search misses nested functions, which Fortran's contained procedures and GCC's regions are.
-std::vector<Dwarf_Die> scopes_at(Dwarf_Die unit, Dwarf_Addr address) {
-  constexpr std::array containers{
-      DW_TAG_subprogram, DW_TAG_lexical_block,  DW_TAG_inlined_subroutine, DW_TAG_module,
-      DW_TAG_namespace,  DW_TAG_structure_type, DW_TAG_class_type};
-  std::vector<Dwarf_Die> scopes;
-  for (std::vector pending = children_of(unit); !pending.empty();) {
-    Dwarf_Die die = pending.back();
-    pending.pop_back();
-    if (std::ranges::count(containers, libdw()->tag(&die)) == 0) continue;
-    if (libdw()->haspc(&die, address) == 1) {
-      scopes.insert(scopes.begin(), die);
-      pending.clear();
-    } else if (!scopes.empty()) {
-      continue;
-    }
-    std::ranges::copy(children_of(die), std::back_inserter(pending));
-  }
-  return scopes;
-}
 
 std::string text_of(Dwarf_Die& die, unsigned attribute) {
   Dwarf_Attribute storage;
@@ -181,13 +141,16 @@ DebugFile::DebugFile(LoadedObject object)
   std::ranges::stable_sort(data_, {}, begin_of);
 
   if (libdw() == nullptr || file.section(".debug_info") == nullptr) return;
-  descriptor_ = open(object_.path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor_ >= 0) dwarf_ = libdw()->begin(descriptor_, DWARF_C_READ);
+  const int descriptor = open(object_.path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  // libdw maps or reads all that it needs here, and the program may close what stays open.
+  dwarf_ = libdw()->begin(descriptor, DWARF_C_READ);
+  close(descriptor);
+  if (dwarf_ != nullptr) scopes_ = std::make_unique<DebugScopes>(dwarf_);
 }
 
 DebugFile::~DebugFile() {
   if (dwarf_ != nullptr) libdw()->end(dwarf_);
-  if (descriptor_ >= 0) close(descriptor_);
 }
 
 const DebugFile::Symbol* DebugFile::function_at(HostAddress address) const {
@@ -201,22 +164,24 @@ const DebugFile::Symbol* DebugFile::function_at(HostAddress address) const {
 std::optional<SourceLocation> DebugFile::line_at(HostAddress address) {
   const std::lock_guard lock(mutex_);
   address -= object_.base;
-  std::optional<Dwarf_Die> unit = dwarf_ == nullptr ? std::nullopt : unit_at(dwarf_, address);
-  Dwarf_Line* line = unit ? libdw()->getsrc_die(&*unit, address) : nullptr;
+  auto found = scopes_ == nullptr ? std::nullopt : scopes_->at(address);
+  if (!found) return {};
+  auto& [unit, scopes] = *found;
+  Dwarf_Line* line = libdw()->getsrc_die(&unit, address);
   const char* file = line == nullptr ? nullptr : libdw()->linesrc(line, nullptr, nullptr);
   SourceLocation location;
-  if (!unit || file == nullptr || libdw()->lineno(line, &location.line) != 0 || location.line == 0)
+  if (file == nullptr || libdw()->lineno(line, &location.line) != 0 || location.line == 0)
     return {};
 
   location.file = file;
-  for (Dwarf_Die& scope : scopes_at(*unit, address)) {
+  for (Dwarf_Die& scope : scopes) {
     const int tag = libdw()->tag(&scope);
     if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine) continue;
     location.function = text_of(scope, DW_AT_name);
-    if (!location.is_in_library_header() || !move_to_call(*unit, scope, location)) break;
+    if (!location.is_in_library_header() || !move_to_call(unit, scope, location)) break;
   }
   // As it was named to the compiler.
-  const std::string directory = text_of(*unit, DW_AT_comp_dir) + '/';
+  const std::string directory = text_of(unit, DW_AT_comp_dir) + '/';
   if (directory.size() > 1 && location.file.starts_with(directory))
     location.file.erase(0, directory.size());
   return location;
@@ -225,11 +190,9 @@ std::optional<SourceLocation> DebugFile::line_at(HostAddress address) {
 std::vector<DebugFile::Variable> DebugFile::variables_in(const StackFrame& frame) {
   const std::lock_guard lock(mutex_);
   FrameReader reader{object_, frame, frame.return_address - 1 - object_.base};
-  const std::optional<Dwarf_Die> unit =
-      dwarf_ == nullptr ? std::nullopt : unit_at(dwarf_, reader.address);
-  if (!unit) return {};
-  std::vector<Dwarf_Die> scopes = scopes_at(*unit, reader.address);
-  if (scopes.empty()) return {};
+  auto found = scopes_ == nullptr ? std::nullopt : scopes_->at(reader.address);
+  if (!found || found->scopes.empty()) return {};
+  std::vector<Dwarf_Die>& scopes = found->scopes;
   reader.find_base(scopes.back());
 
   std::vector<Variable> variables;

@@ -15,6 +15,8 @@ struct Dwarf;
 
 namespace ferry {
 
+class DebugScopes;
+
 class DebugFile {
  public:
   struct Symbol {
@@ -55,8 +57,8 @@ class DebugFile {
   std::vector<Symbol> data_;
   /// libdw is not safe for threads.
   std::mutex mutex_;
-  int descriptor_ = -1;
   Dwarf* dwarf_ = nullptr;
+  std::unique_ptr<DebugScopes> scopes_;
 };
 
 }  // namespace ferry

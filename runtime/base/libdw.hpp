@@ -6,7 +6,7 @@
 
 // clang-format off
 #define FERRY_LIBDW_FUNCTIONS(X)                                                                  \
-  X(begin) X(end) X(get_units) X(haspc) X(getsrc_die) X(linesrc) X(lineno) X(getsrcfiles)         \
+  X(begin) X(end) X(get_units) X(ranges) X(getsrc_die) X(linesrc) X(lineno) X(getsrcfiles)        \
   X(filesrc) X(tag) X(child) X(siblingof) X(attr_integrate) X(formstring) X(formudata)            \
   X(formref_die) X(getlocation_addr) X(aggregate_size) X(peel_type)
 // clang-format on

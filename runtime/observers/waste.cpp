@@ -23,6 +23,7 @@ void WasteFinder::observe(const Event& event, std::uint64_t contents) {
   // A program that keeps copying new ranges must not make this grow for ever.
   if (ranges_.size() >= forget_at_) {
     std::erase_if(ranges_, [](const auto& entry) { return !entry.second.live; });
+    std::erase_if(uploads_, [this](const auto& entry) { return !ranges_.contains(entry.first); });
     forget_at_ = std::max(forget_at_, 2 * ranges_.size());
   }
   History& history = ranges_[{range.begin, range.size}];
@@ -32,7 +33,7 @@ void WasteFinder::observe(const Event& event, std::uint64_t contents) {
   if (event.kind == host_written) return on_download(history, subject, contents);
   if (event.kind == unmapped) {
     history.live.reset();
-    return give_up_on_upload(history);
+    return give_up_on_upload({range.begin, range.size});
   }
   history.mappings =
       std::exchange(history.mapped_at, event.site) == event.site ? history.mappings + 1 : 1;
@@ -47,25 +48,26 @@ void WasteFinder::blame(Finding copy, Waste waste) {
 /// A download of all or part of what was uploaded uses it. Sections rarely nest deeply, so the few
 /// ranges that start last are enough to look at.
 void WasteFinder::note_use(HostRange range) {
-  auto entry = ranges_.lower_bound({range.end(), 0});
-  for (int misses = 0; misses < 8 && entry != ranges_.begin();) {
+  auto entry = uploads_.lower_bound({range.end(), 0});
+  for (int misses = 0; misses < 8 && entry != uploads_.begin();) {
     --entry;
-    if (HostRange{entry->first.first, entry->first.second}.overlaps(range)) {
-      entry->second.upload.reset();
+    if (entry->second.copy.range.overlaps(range)) {
+      entry = uploads_.erase(entry);
     } else {
       ++misses;
     }
   }
 }
 
-void WasteFinder::give_up_on_upload(History& history) {
-  const std::optional<Finding> upload = std::exchange(history.upload, std::nullopt);
-  if (upload && history.launches_before == launches_ && !exposed_)
-    blame(*upload, Waste::unused_upload);
+void WasteFinder::give_up_on_upload(Key range) {
+  const auto upload = uploads_.extract(range);
+  if (upload && upload.mapped().launches_before == launches_ && !exposed_)
+    blame(upload.mapped().copy, Waste::unused_upload);
 }
 
 void WasteFinder::on_upload(History& history, Finding copy, std::uint64_t contents) {
-  give_up_on_upload(history);
+  const Key range{copy.range.begin, copy.range.size};
+  give_up_on_upload(range);
   const bool is_same = std::exchange(history.contents, contents) == contents;
   const std::optional<Finding> download = std::exchange(history.download, std::nullopt);
   if (std::exchange(history.was_download, false) && is_same) {
@@ -76,8 +78,7 @@ void WasteFinder::on_upload(History& history, Finding copy, std::uint64_t conten
   } else if (history.mappings >= loop_mappings && history.mapped_at == copy.site) {
     blame(copy, Waste::mapped_in_a_loop);
   } else {
-    history.upload = copy;
-    history.launches_before = launches_;
+    uploads_.emplace(range, Upload{copy, launches_});
   }
 }
 
@@ -94,7 +95,7 @@ void WasteFinder::on_download(History& history, Finding copy, std::uint64_t cont
 
 void WasteFinder::finish() {
   for (auto& [range, history] : ranges_) {
-    give_up_on_upload(history);
+    give_up_on_upload(range);
     if (history.live) report_(*history.live);
   }
 }

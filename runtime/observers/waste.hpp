@@ -46,23 +46,28 @@ class WasteFinder {
     bool was_download = false;
     /// The last download, unless it has been blamed.
     std::optional<Finding> download{};
-    /// An upload that is yet to be used, and how many launches came before it.
-    std::optional<Finding> upload{};
-    std::uint64_t launches_before = 0;
     /// Where the range was last mapped, and how often in a row that was the place.
     Site mapped_at = Site::unknown;
     std::uint32_t mappings = 0;
     std::optional<Finding> live{};
   };
 
+  struct Upload {
+    Finding copy;
+    std::uint64_t launches_before;
+  };
+  using Key = std::pair<HostAddress, std::size_t>;
+
   void on_upload(History& history, Finding copy, std::uint64_t contents);
   void on_download(History& history, Finding copy, std::uint64_t contents);
-  void give_up_on_upload(History& history);
+  void give_up_on_upload(Key range);
   void blame(Finding copy, Waste waste);
   void note_use(HostRange range);
 
   Report report_;
-  std::map<std::pair<HostAddress, std::size_t>, History> ranges_;
+  std::map<Key, History> ranges_;
+  /// Those that no download has used. They are kept apart, so that a download finds each only once.
+  std::map<Key, Upload> uploads_;
   std::size_t forget_at_ = std::size_t{1} << 17U;
   std::uint64_t launches_ = 0;
   /// The program's own CUDA or MPI code may use any of the data, unseen.
