@@ -102,6 +102,13 @@ class FlagList {
   Command last_;
 };
 
+/// `-foffload=-lm` is the older form of `-foffload-options=-lm`, and chooses nothing.
+bool names_gcc_target(const FlagList& flags) {
+  return flags.user_gave_any([](const std::string& word) {
+    return word.starts_with("-foffload=") && !word.starts_with("-foffload=-");
+  });
+}
+
 bool names_gcc_architecture(const FlagList& flags) {
   return flags.user_gave_any([](const std::string& word) {
     const auto has = [&](const char* option) { return word.find(option) != std::string::npos; };
@@ -118,14 +125,14 @@ const char* gcc_isa(const std::string& architecture) {
 
 void add_gcc_flags(FlagList& flags, Family family, Target& target) {
   if (!target.is_gpu()) {
-    if (!flags.user_gave_prefix("-foffload=")) flags.add({"-foffload=disable"});
+    if (!names_gcc_target(flags)) flags.add({"-foffload=disable"});
     // GCC would fold these to the host's answers, in the very code that the host device runs.
     if (family == Family::gfortran && !has_builtin_switches(flags.compiler())) return;
     flags.add({"-fno-builtin-acc_on_device", "-fno-builtin-omp_is_initial_device",
                "-fno-builtin-omp_get_num_devices", "-fno-builtin-omp_get_initial_device"});
     return;
   }
-  if (!flags.user_gave_prefix("-foffload=")) flags.add({"-foffload=nvptx-none"});
+  if (!names_gcc_target(flags)) flags.add({"-foffload=nvptx-none"});
   // CUDA 13's ptxas, which GCC runs if it finds one, no longer knows GCC's default architecture.
   if (!names_gcc_architecture(flags))
     flags.add({text("-foffload-options=nvptx-none=-misa={}", gcc_isa(target.architecture()))});

@@ -96,7 +96,15 @@ void add_run_options(CLI::App& command, std::map<std::string, std::string>& vari
       ->group("");
 }
 
+/// With FC="ferry cc gfortran", CMake asks whether the compiler is MinGW's and leaves out all of FC
+/// but its first word. It takes a failure for a no, and shows the user what was printed.
+bool is_cmakes_probe(const Command& words) {
+  return !words.empty() && words.front().starts_with('-') &&
+         words.back().ends_with("/CMakeTestGNU.c");
+}
+
 int dispatch(Command words) {
+  if (is_cmakes_probe(words)) return 1;
   const Command foreign = take_foreign_command(words);
   std::ranges::replace(words, std::string("--log"), std::string("--log=on"));
   std::ranges::replace(words, std::string("--profile"), std::string("--profile=on"));

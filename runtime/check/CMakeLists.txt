@@ -35,7 +35,15 @@ install(FILES ${flag_files} DESTINATION ${CMAKE_INSTALL_LIBDIR}/${flag_dir})
 set(flags "$<BUILD_INTERFACE:${ferry_lib_dir}>$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}>/${flag_dir}")
 set(is_clang "$<OR:$<COMPILE_LANG_AND_ID:C,Clang>,$<COMPILE_LANG_AND_ID:CXX,Clang>>")
 set(is_gcc "$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>>")
+set(is_gfortran "$<COMPILE_LANG_AND_ID:Fortran,GNU>")
+set(links_by_gcc "$<OR:$<LINK_LANG_AND_ID:C,GNU>,$<LINK_LANG_AND_ID:CXX,GNU>,$<LINK_LANG_AND_ID:Fortran,GNU>>")
+# As in `ferry cc` for the host device: GCC would build for each GPU that it has a compiler for, and fold these.
+set(routines acc_on_device omp_is_initial_device omp_get_num_devices omp_get_initial_device)
+list(TRANSFORM routines PREPEND -fno-builtin- OUTPUT_VARIABLE no_folding)
+list(JOIN no_folding "$<SEMICOLON>" no_folding)
+set(has_builtin_switches "$<OR:${is_gcc},$<AND:${is_gfortran},$<VERSION_GREATER_EQUAL:$<Fortran_COMPILER_VERSION>,15>>>")
 target_compile_options(ferry_check INTERFACE
   "@${flags}/compile" "$<${is_clang}:@${flags}/clang>" "$<${is_gcc}:@${flags}/gcc>"
-  "$<$<NOT:${is_clang}>:-specs=${flags}/gcc.specs>")
-target_link_options(ferry_check INTERFACE "@${flags}/link")
+  "$<$<NOT:${is_clang}>:-specs=${flags}/gcc.specs>" "$<$<OR:${is_gcc},${is_gfortran}>:-foffload=disable>"
+  "$<${has_builtin_switches}:${no_folding}>")
+target_link_options(ferry_check INTERFACE "@${flags}/link" "$<${links_by_gcc}:-foffload=disable>")

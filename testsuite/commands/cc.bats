@@ -86,6 +86,18 @@ END
   [[ $(./dot) == "On device 0 of 1,"* ]]
 }
 
+@test "an option for the offload compiler chooses no target" {
+  [[ $("$FERRY" cc --show --device host "$GCC" -fopenacc -foffload=-lm a.c) == *" -foffload=disable "* ]]
+  [[ $("$FERRY" cc --show --device virtual "$GCC" -fopenacc "-foffload=-lm -O3" a.c) == *" -foffload=nvptx-none "* ]]
+  [[ $("$FERRY" cc --show --device host "$GCC" -fopenacc -foffload=nvptx-none=-lm a.c) != *disable* ]]
+}
+
+@test "CMake takes it as a compiler without an error" {
+  printf 'cmake_minimum_required(VERSION 3.25)\nproject(user Fortran)\n' >CMakeLists.txt
+  FC="$FERRY cc --device host $GFORTRAN" run -0 --separate-stderr cmake -G Ninja -B user
+  [[ $output == *"identification is GNU"* && -z $stderr ]]
+}
+
 @test "mistakes are named, and the compiler's status is passed on" {
   fails_with "which compiler" "$FERRY" cc
   fails_with "cannot run 'no-such-cc'" "$FERRY" cc no-such-cc a.c
