@@ -13,7 +13,7 @@ if(TARGET ferry-plugin-cuda)
 endif()
 
 if(TARGET ferry_check_core)
-  target_sources(unit_tests PRIVATE work_order_test.cpp)
+  target_sources(unit_tests PRIVATE suppressions_test.cpp work_order_test.cpp)
   target_link_libraries(unit_tests PRIVATE ferry_check_core)
 endif()
 
