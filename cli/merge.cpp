@@ -5,7 +5,8 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <numeric>
+#include <map>
+#include <set>
 #include <sstream>
 
 #include "runtime/base/error.hpp"
@@ -16,44 +17,105 @@ namespace {
 
 bool is_trace(const RankFile& file) { return file.document.contains("traceEvents"); }
 
-Json header_of(const RankFile& file) {
-  return is_trace(file) ? file.document.value("otherData", Json::object()) : file.document;
+/// Null if it has none.
+const Json& field_of(const Json& object, const char* key) {
+  static const Json none;
+  return object.contains(key) ? object[key] : none;
+}
+
+const Json& header_field(const RankFile& file, const char* key) {
+  return field_of(is_trace(file) ? field_of(file.document, "otherData") : file.document, key);
+}
+
+RankFile read_rank_file(const std::string& path) {
+  RankFile file{path, read_without_events(path, [](Json&) {}), path};
+  const Json& format = header_field(file, "format");
+  if (format.is_null() || !(is_trace(file) || file.document.contains("sites")))
+    throw Error("{} is neither a profile nor a trace of Ferry's", in_quotes(path));
+  if (format != 1) {
+    throw Error("{} has format {}, and this Ferry knows 1; upgrade it", in_quotes(path),
+                json_text(format));
+  }
+  if (!header_field(file, "ranks").is_null())
+    throw Error("{} has been merged already; give the ranks' own files", in_quotes(path));
+
+  const Json& rank = header_field(file, "rank");
+  const Json& process = header_field(file, "process");
+  if (rank.is_number()) file.rank_label = "rank " + json_text(rank);
+  file.label = file.rank_label;
+  if (rank.is_number() && process.is_string())
+    file.label += ", process " + process.get<std::string>();
+  file.is_incomplete = field_of(file.document, "incomplete") == true;
+  if (file.is_incomplete) file.label += " (incomplete)";
+  return file;
+}
+
+/// A rank may have several files, if they are of different processes of one run.
+void number_ranks(std::vector<RankFile>& files) {
+  for (std::size_t index = 1; index < files.size(); ++index) {
+    const RankFile& before = files[index - 1];
+    RankFile& file = files[index];
+    const bool is_same_rank = file.rank_label == before.rank_label;
+    file.rank_index = before.rank_index + (is_same_rank ? 0 : 1);
+    if (!is_same_rank) continue;
+    const bool is_same_run = header_field(file, "run") == header_field(before, "run");
+    if (is_same_run && header_field(file, "process") != header_field(before, "process")) continue;
+    throw Error("{} and {} are both {}{}", in_quotes(before.path), in_quotes(file.path),
+                escaped(file.rank_label), is_same_run ? "" : ", of different runs");
+  }
 }
 
 std::vector<RankFile> read_rank_files(const std::vector<std::string>& paths) {
   std::vector<RankFile> files;
   for (const std::string& path : paths) {
-    RankFile& file =
-        files.emplace_back(RankFile{path, read_without_events(path, [](Json&) {}), path});
-    const Json header = header_of(file);
-    if (!header.is_object() || !header.contains("format") ||
-        !(is_trace(file) || header.contains("sites"))) {
-      throw Error("{} is neither a profile nor a trace of Ferry's", in_quotes(path));
-    }
-    if (header["format"] != 1)
-      throw Error("{} has format {}, and this Ferry knows 1; upgrade it", in_quotes(path),
-                  json_text(header["format"]));
-    if (header.contains("ranks"))
-      throw Error("{} has been merged already; give the ranks' own files", in_quotes(path));
-    if (is_trace(file) != is_trace(files.front())) {
+    files.push_back(read_rank_file(path));
+    if (is_trace(files.back()) != is_trace(files.front())) {
       throw Error("of {} and {}, one is a profile and one a trace; merge each kind by itself",
                   in_quotes(paths.front()), in_quotes(path));
     }
-    if (header.value("rank", Json()).is_number()) file.label = "rank " + json_text(header["rank"]);
   }
   std::ranges::sort(files, {}, [](const RankFile& file) {
-    return std::pair(header_of(file).value("rank", Json()), file.path);
+    return std::tie(header_field(file, "rank"), file.rank_label, header_field(file, "process"),
+                    file.path);
   });
-  const auto repeated = std::ranges::adjacent_find(files, {}, &RankFile::label);
-  if (repeated != files.end())
-    throw Error("{} and {} are both {}", in_quotes(repeated->path), in_quotes(repeated[1].path),
-                escaped(repeated->label));
+  number_ranks(files);
   return files;
+}
+
+void warn_of_incomplete_files(const std::vector<RankFile>& files) {
+  const auto first = std::ranges::find_if(files, &RankFile::is_incomplete);
+  if (first == files.end()) return;
+  const auto more = std::ranges::count_if(files, &RankFile::is_incomplete) - 1;
+  print_line(text(
+      "warning: {}{} incomplete, so the figures may lack the last work: the process was killed, "
+      "called _exit or exec, or is still running",
+      in_quotes(first->path), more == 0 ? " is" : text(" and {} more are", more)));
+}
+
+/// A run does not replace the files that have an earlier one's process ids in their names.
+void warn_of_leftovers(const std::vector<RankFile>& files) {
+  const auto is_further = [](const RankFile& file) {
+    return !header_field(file, "process").is_null();
+  };
+  std::set<Json> runs;
+  for (const RankFile& file : files) {
+    if (!is_further(file)) runs.insert(header_field(file, "run"));
+  }
+  const auto stray = std::ranges::find_if(
+      files, [&](const RankFile& file) { return !runs.contains(header_field(file, "run")); });
+  if (runs.empty() || stray == files.end()) return;
+  print_line(text("warning: {} is from another run than {}, and is added all the same",
+                  in_quotes(stray->path),
+                  in_quotes(std::ranges::find_if_not(files, is_further)->path)));
 }
 
 std::string join(const std::vector<RankFile>& files, std::ostream& json) {
   try {
-    return is_trace(files.front()) ? merge_traces(files, json) : merge_profiles(files, json);
+    std::string table =
+        is_trace(files.front()) ? merge_traces(files, json) : merge_profiles(files, json);
+    warn_of_incomplete_files(files);
+    warn_of_leftovers(files);
+    return table;
   } catch (const Json::exception& error) {
     throw Error("one of the files lacks a field, or has a wrong one: {}", error.what());
   }
@@ -64,28 +126,35 @@ std::string join(const std::vector<RankFile>& files, std::ostream& json) {
 Json read_without_events(const std::string& path, const std::function<void(Json&)>& visit) {
   std::ifstream file(path);
   if (!file) throw Error("cannot read {}: {}", in_quotes(path), std::strerror(errno));
-  bool is_in_events = false;
+  // After each object the parser searches all that the array has kept, so rows are collected here.
+  std::map<std::string, Json::array_t> rows;
+  std::string list;
+  bool is_in_array = false;
   const auto keep = [&](int depth, Json::parse_event_t step, Json& value) {
     // Deeper values would be copied by recursion.
     if (depth > 32) throw Error("{} is neither a profile nor a trace of Ferry's", in_quotes(path));
-    if (depth == 1 && step == Json::parse_event_t::key) is_in_events = value == "traceEvents";
-    if (!is_in_events || depth != 2 || step != Json::parse_event_t::object_end) return true;
-    visit(value);
+    if (depth == 1 && step == Json::parse_event_t::key) list = value.get<std::string>();
+    if (depth == 1) is_in_array = step == Json::parse_event_t::array_start;
+    if (!is_in_array || depth != 2 || step != Json::parse_event_t::object_end) return true;
+    if (list == "traceEvents") {
+      visit(value);
+    } else {
+      rows[list].push_back(std::move(value));
+    }
     return false;
   };
   try {
-    return Json::parse(file, keep);
+    Json document = Json::parse(file, keep);
+    for (auto& [name, taken] : rows) {
+      if (!field_of(document, name.c_str()).is_array()) continue;
+      for (Json& row : taken) document[name].push_back(std::move(row));
+    }
+    return document;
   } catch (const Json::parse_error& error) {
     throw Error("{} is not JSON, or is cut short at byte {}", in_quotes(path), error.byte);
   } catch (const std::ios::failure&) {
     throw Error("cannot read {}: {}", in_quotes(path), std::strerror(errno));
   }
-}
-
-double imbalance_of(const std::vector<double>& values) {
-  const double mean =
-      std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-  return mean > 0 ? (std::ranges::max(values) / mean) - 1 : 0;
 }
 
 std::string merge(const std::vector<std::string>& inputs, const std::string& output,

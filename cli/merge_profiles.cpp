@@ -1,6 +1,7 @@
 #include <map>
 
 #include "cli/merge.hpp"
+#include "cli/rank_times.hpp"
 #include "runtime/base/text.hpp"
 
 namespace ferry::cli {
@@ -42,26 +43,19 @@ std::string rank_row(const Json& usage, const std::string& label) {
 
 struct MergedSite {
   Json sum;
-  /// By file.
-  std::vector<double> seconds;
+  RankTimes times;
 };
 
-const std::string& slowest_of(const std::vector<RankFile>& files,
-                              const std::vector<double>& seconds) {
-  return files[static_cast<std::size_t>(std::ranges::max_element(seconds) - seconds.begin())].label;
-}
-
-std::string site_table(const std::vector<RankFile>& files, std::vector<MergedSite*> sites) {
+std::string site_table(std::vector<MergedSite*> sites) {
   constexpr std::size_t most_rows = 20;
   sites.resize(std::min(sites.size(), most_rows));
   std::string table = "\ndevice time:\n    least      most imbalance  where (slowest)\n";
   for (const MergedSite* site : sites) {
-    const auto [least, most] = std::ranges::minmax(site->seconds);
-    if (most <= 0) continue;
-    table += text("{:>9} {:>9} {:>8.0f}%  {} ({})\n", time_text(least), time_text(most),
-                  100 * imbalance_of(site->seconds),
-                  escaped(site->sum.at("location").get<std::string>()),
-                  escaped(slowest_of(files, site->seconds)));
+    const RankTimes& times = site->times;
+    if (times.most() <= 0) continue;
+    table += text("{:>9} {:>9} {:>8.0f}%  {} ({})\n", time_text(times.least()),
+                  time_text(times.most()), 100 * times.imbalance(),
+                  escaped(site->sum.at("location").get<std::string>()), times.slowest());
   }
   return table;
 }
@@ -76,8 +70,9 @@ std::string merge_profiles(const std::vector<RankFile>& files, std::ostream& jso
               {"ranks", Json::array()},
               {"sites", Json::array()},
               {"advice", Json::array()}};
+  if (std::ranges::any_of(files, &RankFile::is_incomplete)) merged["incomplete"] = true;
   std::map<std::string, MergedSite> by_location;
-  std::vector<double> seconds;
+  RankTimes times(files);
   std::string table = "launches   in call   kernels    copies  to device    to host\n";
   for (const RankFile& file : files) {
     const Json& profile = file.document;
@@ -87,18 +82,21 @@ std::string merge_profiles(const std::vector<RankFile>& files, std::ostream& jso
                                {"file", file.path},
                                {"seconds", profile.at("seconds")},
                                {"totals", profile.at("totals")}});
+    if (file.is_incomplete) merged["ranks"].back()["incomplete"] = true;
     add_usage(merged["totals"], profile.at("totals"));
     for (const Json& site : profile.at("sites")) {
-      MergedSite& joined = by_location[site.at("location").get<std::string>()];
+      MergedSite& joined = by_location
+                               .try_emplace(site.at("location").get<std::string>(),
+                                            MergedSite{Json(), RankTimes(files)})
+                               .first->second;
       add_usage(joined.sum, site);
-      joined.seconds.resize(files.size());
-      joined.seconds[seconds.size()] += device_seconds(site);
+      joined.times.add(file, device_seconds(site));
     }
     for (Json advice : profile.value("advice", Json::array())) {
       advice["rank"] = rank;
       merged["advice"].push_back(std::move(advice));
     }
-    seconds.push_back(device_seconds(profile.at("totals")));
+    times.add(file, device_seconds(profile.at("totals")));
     table += rank_row(profile.at("totals"), file.label);
   }
 
@@ -106,16 +104,15 @@ std::string merge_profiles(const std::vector<RankFile>& files, std::ostream& jso
   sites.reserve(by_location.size());
   for (auto& [location, site] : by_location) sites.push_back(&site);
   std::ranges::stable_sort(sites, std::greater(),
-                           [](const MergedSite* site) { return std::ranges::max(site->seconds); });
+                           [](const MergedSite* site) { return site->times.most(); });
   for (MergedSite* site : sites) {
-    site->sum["imbalance"] = imbalance_of(site->seconds);
+    site->sum["imbalance"] = site->times.imbalance();
     merged["sites"].push_back(site->sum);
   }
-  merged["imbalance"] = imbalance_of(seconds);
+  merged["imbalance"] = times.imbalance();
   json << json_text(merged, 1) << '\n';
-  return table + rank_row(merged["totals"], "in all") + site_table(files, sites) +
-         text("\nimbalance: {} has {:.0f}% more device time than the mean\n",
-              escaped(slowest_of(files, seconds)), 100 * imbalance_of(seconds));
+  const char* all = merged.contains("incomplete") ? "in all (incomplete)" : "in all";
+  return table + rank_row(merged["totals"], all) + site_table(sites) + times.verdict();
 }
 
 }  // namespace ferry::cli

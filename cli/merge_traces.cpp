@@ -1,4 +1,5 @@
 #include "cli/merge.hpp"
+#include "cli/rank_times.hpp"
 #include "runtime/base/text.hpp"
 
 namespace ferry::cli {
@@ -14,10 +15,11 @@ std::string merge_traces(const std::vector<RankFile>& files, std::ostream& json)
   json << R"({"otherData":)" << json_text(header) << R"(,"traceEvents":[)";
 
   std::string table = "  events   kernels    copies\n";
-  std::vector<double> seconds;
+  RankTimes times(files);
+  std::size_t process = 0;
   const char* separator = "\n";
   for (const RankFile& file : files) {
-    const std::size_t process = seconds.size() + 1;
+    ++process;
     const auto shift = static_cast<double>(origin_of(file) - origin);
     std::uint64_t events = 0;
     double kernels = 0;
@@ -32,15 +34,13 @@ std::string merge_traces(const std::vector<RankFile>& files, std::ostream& json)
       if (json) json << std::exchange(separator, ",\n") << json_text(event);
       ++events;
     });
-    seconds.push_back(kernels + copies);
+    times.add(file, kernels + copies);
     table += text("{:>8} {:>9} {:>9}  {}\n", events, time_text(kernels), time_text(copies),
                   escaped(file.label));
   }
-  json << "\n]}\n";
-  const RankFile& slowest =
-      files[static_cast<std::size_t>(std::ranges::max_element(seconds) - seconds.begin())];
-  return table + text("\nimbalance: {} has {:.0f}% more device time than the mean\n",
-                      escaped(slowest.label), 100 * imbalance_of(seconds));
+  const bool is_incomplete = std::ranges::any_of(files, &RankFile::is_incomplete);
+  json << "\n]" << (is_incomplete ? R"(,"incomplete":true)" : "") << "}\n";
+  return table + times.verdict();
 }
 
 }  // namespace ferry::cli

@@ -21,6 +21,7 @@ const std::vector<std::string>& ferry_variables() {
                                                "FERRY_VIRTUAL_ARCH",    "FERRY_VIRTUAL_STRICT",
                                                "FERRY_VIRTUAL_PAGE",    "FERRY_VIRTUAL_INIT_ERROR",
                                                "FERRY_VIRTUAL_CALLS",   "FERRY_VIRTUAL_LAUNCHES"};
+    asked->emplace_back(run_variable);
     Settings::read([asked](const char* name) -> const char* {
       if (normalized(name).starts_with(ferry_prefix)) asked->emplace_back(name);
       return nullptr;

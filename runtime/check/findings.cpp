@@ -1,5 +1,7 @@
 #include "runtime/check/findings.hpp"
 
+#include <unistd.h>
+
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -22,6 +24,9 @@ namespace {
 /// Guarded by the records' mutex.
 struct Findings {
   Suppressions suppressions;
+  /// Whose the file and the counts are. A forked child takes them over at its first finding.
+  std::atomic<pid_t> process{getpid()};
+  std::optional<std::string> file_name;
   std::optional<OutputFile> file;
   std::atomic<Language> language{Language::openacc};
   std::set<std::pair<Bug, Site>> seen_sites;
@@ -34,7 +39,27 @@ struct Findings {
 
   /// The file is whole after each finding, since a program with a bug may well crash.
   void write(const std::string& entry, bool last) {
-    if (file) file->write(entry, text("\n],\"suppressed\":{:<10}}}\n", suppressed), last);
+    if (!file) return;
+    file->append(
+        entry, text("\n],\"suppressed\":{}{}}}\n", suppressed, last ? "" : R"(,"incomplete":true)"),
+        last);
+  }
+
+  void start_file() {
+    if (!file_name) return;
+    std::string header = json_text(file.emplace(*file_name, "checker's report").header());
+    header.back() = ',';
+    write(header + R"("findings":[)", false);
+  }
+
+  void start_in_child() {
+    process.store(getpid());
+    written = bugs = suppressed = 0;
+    try {
+      start_file();
+    } catch (const Error& error) {
+      print_line(text("error: {}{}", rank_prefix(), error.what()));
+    }
   }
 };
 
@@ -80,9 +105,11 @@ void publish(const Finding& finding) {
   Findings& all = findings();
   const Worded words = put_into_words(finding, all.language.load());
   if (!all.seen_lines.emplace(words.bug, words.location.place()).second) return;
+  if (!has_own_findings()) all.start_in_child();
   if (all.suppressions.covers(bug_names.at(static_cast<std::size_t>(words.bug)), words.location,
                               words.variable)) {
     ++all.suppressed;
+    all.write("", false);
     return;
   }
   if (words.bug != Bug::left_mapped) ++all.bugs;
@@ -97,13 +124,15 @@ void start_findings() {
     const Settings settings = Settings::read();
     if (settings.check_suppressions)
       findings().suppressions = read_suppressions(*settings.check_suppressions);
-    if (settings.check_report) findings().file.emplace(*settings.check_report, "checker's report");
-    const auto rank = world_rank();
-    findings().write(
-        text(R"({{"format":1,"rank":{},"findings":[)", rank ? std::to_string(*rank) : "null"),
-        false);
+    findings().file_name = settings.check_report;
+    findings().start_file();
+    // A child may change its directory first.
+    if (settings.check_report)
+      findings().file_name = std::filesystem::absolute(*settings.check_report);
   });
 }
+
+bool has_own_findings() { return findings().process.load() == getpid(); }
 
 bool has_seen(Bug bug, Site site) { return recent_slot(site) == std::pair(bug, site); }
 
@@ -144,6 +173,8 @@ bool finish_findings() {
   Findings& all = findings();
   all.write("", true);
   if (all.bugs == 0) return false;
+  for (const std::string& rule : all.suppressions.unused())
+    print_line(text("note: {}{} matched no finding", rank_prefix(), rule));
   print_line(text("check: {}{} finding{}{}", rank_prefix(), all.bugs, all.bugs == 1 ? "" : "s",
                   all.suppressed == 0 ? "" : text(", and {} suppressed", all.suppressed)));
   return true;

@@ -63,6 +63,8 @@ bool has_seen(Bug bug, Site site);
 void report(Finding finding);
 void flush_findings();
 
+/// False in a forked child, until it has a finding.
+bool has_own_findings();
 /// Prints the summary. Returns whether there were findings.
 bool finish_findings();
 

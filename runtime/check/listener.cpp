@@ -172,12 +172,7 @@ class Listener final : public Checker {
 
 pid_t process = 0;
 
-/// After every destructor, so that no output is lost.
-void finish(int /*status*/, void* /*data*/) {
-  if (getpid() != process) return;
-  const InChecker own;
-  thread.leave_kernel();
-  const std::lock_guard lock(records().mutex);
+void note_what_is_left_mapped() {
   for (const auto& [label, device] : records().devices) {
     for (const auto& [end, entry] : device.by_host) {
       const Mapped& mapping = entry.second;
@@ -189,6 +184,16 @@ void finish(int /*status*/, void* /*data*/) {
               .mapping = mapping});
     }
   }
+}
+
+/// After every destructor, so that no output is lost.
+void finish(int /*status*/, void* /*data*/) {
+  const InChecker own;
+  if (!has_own_findings()) return;
+  thread.leave_kernel();
+  const std::lock_guard lock(records().mutex);
+  // A child's records may have its parent's mappings.
+  if (getpid() == process) note_what_is_left_mapped();
   if (!finish_findings()) return;
   static_cast<void>(std::fflush(nullptr));
   std::_Exit(status_with_findings);

@@ -156,6 +156,8 @@ class Observer {
   virtual void finish() {}
   /// The process is ending, for whatever reason, and the program's destructors have run.
   virtual void close() {}
+  /// In a forked child, while it has one thread.
+  virtual void after_fork() {}
 };
 
 /// Set by a frontend for the length of one call, to see the events of that call alone.

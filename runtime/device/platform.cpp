@@ -58,6 +58,7 @@ Device& Platform::device(int number) {
 void Platform::after_fork() {
   // A thread that is gone may have held it.
   new (&mutex_) std::mutex;
+  if (observer_ != nullptr) observer_->after_fork();
   const Selection* selected = selected_.load();
   if (selected == nullptr) return;
   is_forked_ = has_opened_.load() || selected->plugin.devices.front().runs_host_code == 0;

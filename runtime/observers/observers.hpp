@@ -12,7 +12,7 @@ namespace ferry {
 std::unique_ptr<Observer> make_observers(const Settings& settings);
 
 /// Throws likewise, and leaves the files as a run with no device work would, so that those of an
-/// earlier run cannot pass for this one's.
+/// earlier run cannot pass for this one's. The programs that this process starts are then one run.
 void prepare_output_files(const Settings& settings);
 
 }  // namespace ferry

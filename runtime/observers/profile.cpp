@@ -8,6 +8,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/observers/advice.hpp"
+#include "runtime/observers/checkpoints.hpp"
 #include "runtime/observers/output_file.hpp"
 
 namespace ferry {
@@ -32,6 +33,7 @@ class Profile final : public Observer {
  public:
   explicit Profile(const std::string& file) {
     if (!file.empty()) file_.emplace(file, "profile");
+    save();
   }
 
   [[nodiscard]] Detail detail() const override { return Detail::timing; }
@@ -54,26 +56,15 @@ class Profile final : public Observer {
     DeviceUse& use = use_of(device);
     count(event, row_at(event.site), use);
     use.waste.observe(event, contents);
+    if (event.kind == call && file_)
+      checkpoints_.after_step(event.start + event.duration, [this] { save(); });
   }
 
   void close() override {
     const std::lock_guard lock(mutex_);
     if (std::exchange(closed_, true)) return;
-    report_.seconds = seconds_of(Clock::now() - start_);
     for (auto& [device, use] : devices_) use.waste.finish();
-    for (const auto& [place, row] : rows_) {
-      // Some sites only started a device.
-      const Usage& usage = row.usage;
-      if (usage.calls + usage.launches + usage.to_device.bytes + usage.to_host.bytes == 0) continue;
-      report_.rows.push_back(row);
-      report_.total += row.usage;
-    }
-    std::ranges::stable_sort(report_.rows, std::greater(), [](const ProfileRow& row) {
-      return std::max(row.usage.host_seconds, row.usage.kernel_seconds + row.usage.copy_seconds());
-    });
-    report_.advice = advisor_.advice_for(report_);
-    if (file_) return file_->write(report_.json(), "", true);
-    print_lines(report_.table());
+    file_ ? save() : print_lines(report_so_far().table());
   }
 
  private:
@@ -81,6 +72,30 @@ class Profile final : public Observer {
     WasteFinder waste;
     std::uint64_t reserved_bytes = 0;
   };
+
+  [[nodiscard]] ProfileReport report_so_far() const {
+    ProfileReport report = report_;
+    report.seconds = seconds_of(Clock::now() - start_);
+    for (const auto& [place, row] : rows_) {
+      // Some sites only started a device.
+      const Usage& usage = row.usage;
+      if (usage.calls + usage.launches + usage.to_device.bytes + usage.to_host.bytes == 0) continue;
+      report.rows.push_back(row);
+      report.total += row.usage;
+    }
+    std::ranges::stable_sort(report.rows, std::greater(), [](const ProfileRow& row) {
+      return std::max(row.usage.host_seconds, row.usage.kernel_seconds + row.usage.copy_seconds());
+    });
+    report.advice = advisor_.advice_for(report);
+    return report;
+  }
+
+  void save() {
+    if (!file_) return;
+    Json header = file_->header();
+    if (!closed_) header["incomplete"] = true;
+    file_->replace(report_so_far().json(std::move(header)), closed_);
+  }
 
   DeviceUse& use_of(std::string_view device) {
     const auto found = devices_.find(device);
@@ -138,6 +153,7 @@ class Profile final : public Observer {
   }
 
   std::optional<OutputFile> file_;
+  Checkpoints checkpoints_;
   const Clock::time_point start_ = Clock::now();
   std::mutex mutex_;
   bool closed_ = false;
@@ -146,6 +162,7 @@ class Profile final : public Observer {
   std::map<Site, std::map<std::string, ProfileRow>::iterator> by_site_;
   std::map<std::string, DeviceUse, std::less<>> devices_;
   Advisor advisor_;
+  /// Only the figures that belong to no row.
   ProfileReport report_;
 };
 
@@ -154,5 +171,7 @@ class Profile final : public Observer {
 std::unique_ptr<Observer> make_profile(const std::string& file) {
   return std::make_unique<Profile>(file);
 }
+
+std::string empty_profile() { return ProfileReport().json(OutputFile::blank_header()); }
 
 }  // namespace ferry

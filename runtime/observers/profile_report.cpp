@@ -4,7 +4,6 @@
 #include <span>
 
 #include "runtime/base/job.hpp"
-#include "runtime/base/json_text.hpp"
 #include "runtime/base/text.hpp"
 
 namespace ferry {
@@ -91,14 +90,11 @@ std::vector<std::string> ProfileReport::table() const {
   return lines;
 }
 
-std::string ProfileReport::json() const {
-  Json document{{"format", 1},
-                {"rank", nullptr},
-                {"seconds", seconds},
-                {"totals", usage_json(total)},
-                {"sites", Json::array()},
-                {"advice", Json::array()}};
-  if (const auto rank = world_rank()) document["rank"] = *rank;
+std::string ProfileReport::json(Json document) const {
+  document.update({{"seconds", seconds},
+                   {"totals", usage_json(total)},
+                   {"sites", Json::array()},
+                   {"advice", Json::array()}});
   document["totals"].update({{"driver_allocations", driver_allocations},
                              {"peak_device_bytes", peak_device_bytes},
                              {"peak_fragmented_bytes", memory.peak_fragmented_bytes},

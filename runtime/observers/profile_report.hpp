@@ -1,10 +1,11 @@
-// A finished profile, and its two forms.
+// A profile, and its two forms.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include "runtime/base/json_text.hpp"
 #include "runtime/base/source_location.hpp"
 #include "runtime/device/event.hpp"
 
@@ -63,7 +64,8 @@ struct ProfileReport {
   std::vector<Advice> advice;
 
   [[nodiscard]] std::vector<std::string> table() const;
-  [[nodiscard]] std::string json() const;
+  /// It adds to the keys that `document` has.
+  [[nodiscard]] std::string json(Json document) const;
 };
 
 }  // namespace ferry

@@ -11,17 +11,18 @@
 #include "runtime/base/json_text.hpp"
 #include "runtime/base/source_location.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/observers/checkpoints.hpp"
 #include "runtime/observers/output_file.hpp"
 
 namespace ferry {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using namespace std::chrono_literals;
 
 /// What a process that is killed can lose.
 constexpr std::size_t most_buffered_bytes = std::size_t{64} << 10U;
-constexpr auto longest_buffered = 1s;
+constexpr std::string_view trace_ending = "\n]}\n";
+constexpr std::string_view incomplete_trace_ending = "\n],\"incomplete\":true}\n";
 /// Above every thread's id.
 constexpr int first_queue_track = 1 << 23;
 
@@ -41,15 +42,21 @@ const char* name_of(Event::Kind work) {
   return work == Event::Kind::download ? "to host" : "within device";
 }
 
+/// Up to and with the first event.
+std::string trace_opening(Json header) {
+  const auto rank = world_rank();
+  const std::string name = rank ? text("{}, rank {}", program_invocation_short_name, *rank)
+                                : program_invocation_short_name;
+  header["clock_origin_us"] = clock_origin().count();
+  return text(
+      R"({{"otherData":{},"traceEvents":[{{"ph":"M","pid":{},"name":"process_name","args":{{"name":{}}}}})",
+      json_text(header), getpid(), json_text(name));
+}
+
 class Trace final : public Observer {
  public:
-  explicit Trace(const std::string& file) : file_(file, "trace") {
-    const auto rank = world_rank();
-    const std::string name = rank ? text("{}, rank {}", program_invocation_short_name, *rank)
-                                  : program_invocation_short_name;
-    buffer_ = text(
-        R"({{"otherData":{{"format":1,"rank":{},"clock_origin_us":{}}},"traceEvents":[{{"ph":"M","pid":{},"name":"process_name","args":{{"name":{}}}}})",
-        rank ? std::to_string(*rank) : "null", clock_origin().count(), process_, json_text(name));
+  explicit Trace(const std::string& file)
+      : file_(file, "trace"), buffer_(trace_opening(file_.header())) {
     flush();
   }
 
@@ -78,9 +85,9 @@ class Trace final : public Observer {
       add_slice(device, event);
     }
     if (event.kind == launch || event.kind == call) add_counter(device, memory);
-    if (is_slice && (closed_ || buffer_.size() > most_buffered_bytes ||
-                     event.start - flushed_ > longest_buffered))
-      flush();
+    if (!is_slice) return;
+    checkpoints_.after_step(event.start + event.duration, [this] { flush(); });
+    if (closed_ || buffer_.size() > most_buffered_bytes) flush();
   }
 
   void close() override {
@@ -108,9 +115,8 @@ class Trace final : public Observer {
   }
 
   void flush() {
-    file_.write(buffer_, "\n]}\n", closed_);
+    file_.append(buffer_, closed_ ? trace_ending : incomplete_trace_ending, closed_);
     buffer_.clear();
-    flushed_ = Clock::now();
   }
 
   void name_track(int track, const std::string& name) {
@@ -122,7 +128,9 @@ class Trace final : public Observer {
 
   int thread_track() {
     static constinit thread_local int track = 0;
-    if (track == 0) {
+    // A fork copies both.
+    static constinit thread_local pid_t named_in = 0;
+    if (std::exchange(named_in, process_) != process_) {
       track = gettid();
       name_track(track, track == process_ ? "host: main thread" : "host: thread");
     }
@@ -208,7 +216,7 @@ class Trace final : public Observer {
   std::mutex mutex_;
   OutputFile file_;
   std::string buffer_;
-  Clock::time_point flushed_;
+  Checkpoints checkpoints_;
   bool closed_ = false;
   std::map<Site, SourceLocation> places_;
   std::map<std::string, std::string> quoted_;
@@ -223,5 +231,7 @@ class Trace final : public Observer {
 std::unique_ptr<Observer> make_trace(const std::string& file) {
   return std::make_unique<Trace>(file);
 }
+
+std::string empty_trace() { return trace_opening(OutputFile::blank_header()).append(trace_ending); }
 
 }  // namespace ferry

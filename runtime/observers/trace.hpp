@@ -10,4 +10,7 @@ namespace ferry {
 
 std::unique_ptr<Observer> make_trace(const std::string& file);
 
+/// That of a run with no device work.
+std::string empty_trace();
+
 }  // namespace ferry

@@ -44,6 +44,7 @@ ferry: check: 1 finding" ]]
   for rule in missing-wait '* other' 'stale-host-read stale-host-read.c:1'; do
     echo "$rule" >"my rules"
     run -66 ./bug
+    [[ $output == *"note: my rules:1: '$rule' matched no finding"* ]]
   done
   printf '\nstale rho\n' >"my rules"
   fails_with "my rules:2: 'stale' is no kind of finding; a line starts with stale-host-read, " ./bug
@@ -83,8 +84,8 @@ builds_with_cmake() {
   cat >CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.25)
 project(Bugs C Fortran)
-add_compile_options(-fopenacc -foffload=disable)
-add_link_options(-fopenacc -foffload=disable)
+add_compile_options(-fopenacc)
+add_link_options(-fopenacc)
 add_executable(in_c stale-host-read.c)
 add_executable(in_fortran stale-array-printed.f90)
 $1
@@ -110,4 +111,7 @@ END
   builds_with_cmake "find_package(Ferry REQUIRED)
     target_link_libraries(in_c Ferry::check)
     target_link_libraries(in_fortran Ferry::check)" "-DCMAKE_PREFIX_PATH=$PWD/tree"
+  run -0 ninja -C out -t commands
+  run -1 grep -v -e -foffload=disable -e cmake_ninja_d <<<"$output"
+  [[ $(ninja -C out -t commands in_c) == *" -fno-builtin-acc_on_device "* ]]
 }

@@ -29,7 +29,7 @@
 namespace ferry {
 namespace {
 
-/// The process that made the platform. A forked child has none of its threads, and not its files.
+/// The process that the platform serves. A child of vfork shares it, and must not close it.
 std::atomic<pid_t> owner{0};
 /// For the fork handler, which must not wait for `platform` to be initialised.
 Platform* made_platform = nullptr;
@@ -93,6 +93,7 @@ void unlock_after_fork() {
   pthread_atfork(lock_for_fork, unlock_after_fork, [] {
     unlock_after_fork();
     ++fork_depth;
+    owner.store(getpid());
     made_platform->after_fork();
   });
   return made;
