@@ -87,12 +87,28 @@ function print_pairs(heading, medians,   b, w, one, other) {
     }
 }
 
+# The workload's name is the smaller count.
+function print_scale(   b, w, small, large) {
+  print "\n| Case | Count | Processor time, ms | For ten times the count, ms | Ratio |\n|---|--:|--:|--:|--:|"
+  for (b = 1; b <= build_count; b++)
+    for (w = 1; w <= workload_count; w++) {
+      small = sorted[builds[b], "small", workloads[w], 1]
+      large = sorted[builds[b], "large", workloads[w], 1]
+      if (small <= 0) continue
+      printf "| %s | %d | %d | %d | %.1f |\n", title(builds[b]), workloads[w], small, large, large / small
+      if (large <= 15 * small) continue
+      print "benchmarks: failed: " title(builds[b]) " took more than fifteen times as long" >"/dev/stderr"
+      failed = 1
+    }
+}
+
 END {
   if (ENVIRON["PART"] == "calls") print_calls()
   else if (ENVIRON["PART"] == "eviction") print_pairs("On the " device "\n\n| Case | Figure | Plain LRU, or no flag | `--oversubscribe` |", 0)
   else if (ENVIRON["PART"] == "tasks") print_pairs("| Peer | µs for each task in a chain, or MiB | Peer | Ferry |", 1)
   else if (ENVIRON["PART"] == "tuner") print_pairs("On the " device "\n\n| Build | Workload | Fixed shapes, µs | `FERRY_TUNE=on`, µs |", 1)
   else if (ENVIRON["PART"] == "virtual") print_virtual()
+  else if (ENVIRON["PART"] == "scale") print_scale()
   else if (ENVIRON["PART"] == "check") print_check()
   else if (ENVIRON["PART"] == "observers") print_costs()
   else for (place = 1; place <= build_count; place++) print_times(builds[place])
