@@ -41,6 +41,16 @@ rehearse() {
   grep 'Geometric mean over 11' results/gpu.md
 }
 
+@test "the second part runs libgomp's tests" {
+  only_in_the_long_suite
+  needs "$SOURCE_DIR/.deps/libgomp-tests"
+  SAMPLE=40 "$SOURCE_DIR/testsuite/libgomp/build" cuda "$SOURCE_DIR/.deps/libgomp-tests" built
+  PARTS=libgomp pack "$BATS_FILE_TMPDIR/kit" built
+  run -0 rehearse libgomp
+  grep -E '^run-tests on virtual: [1-9][0-9]+ of' results/libgomp.txt
+  (($(wc -l <results/libgomp-outcomes.txt) == $(find built -name environment | wc -l)))
+}
+
 @test "a step that runs out of time keeps what it has written, and the next one runs" {
   # A part of its own, with the real scripts and steps that need no programs.
   mkdir -p part files/ferry/virtual
