@@ -1,8 +1,8 @@
 # What a build with sanitizers runs beside the Catch2 tests: programs with threads and queues. None
 # of them caps or measures memory.
 add_custom_target(sanitized_tests)
-add_dependencies(sanitized_tests unit_tests plugin_contract task_tests virtual_gpu_tests)
-foreach(target cuda_context_test fuzz_parsers)
+add_dependencies(sanitized_tests unit_tests plugin_contract task_tests)
+foreach(target cuda_context_test fuzz_parsers virtual_gpu_tests)
   if(TARGET ${target})
     add_dependencies(sanitized_tests ${target})
   endif()

@@ -19,6 +19,12 @@ target_link_libraries(ferry_machine PUBLIC ferry_ptx)
 target_compile_options(ferry_machine PRIVATE -ffp-contract=off -fno-math-errno)
 ferry_compile_by_directory(ferry_machine)
 
+if(NOT FERRY_CUDA)
+  # The fuzzer still uses them.
+  set_target_properties(ferry_ptx ferry_machine PROPERTIES EXCLUDE_FROM_ALL ON)
+  return()
+endif()
+
 add_library(ferry_virtual_gpu SHARED
   driver/allocations.cpp driver/call.cpp driver/context_api.cpp driver/copy_api.cpp driver/cubin.cpp
   driver/device_api.cpp driver/failure.cpp driver/other_names.cpp driver/launch_api.cpp

@@ -63,6 +63,7 @@ Settings read_settings() {
   read("FERRY_VIRTUAL_STRICT", settings.is_strict, "on or off", ferry::parse_switch);
   read("FERRY_VIRTUAL_INIT_ERROR", settings.init_error, "a CUresult's number",
        count_between(0, 999));
+  if (settings.seed == 0U) settings.seed.reset();
   settings.calls_file = variable("FERRY_VIRTUAL_CALLS");
   settings.launches_file = variable("FERRY_VIRTUAL_LAUNCHES");
   return settings;

@@ -14,6 +14,7 @@ struct Settings {
   unsigned architecture = 90;
   std::uint64_t memory_bytes = std::uint64_t{16} << 30U;
   std::uint64_t page_bytes = std::uint64_t{2} << 20U;
+  /// Never 0, which means none.
   std::optional<std::uint64_t> seed;
 
   bool is_strict = false;
