@@ -47,8 +47,8 @@ std::optional<std::uint64_t> parse_openmp_stack_size(std::string_view value) {
   const std::string_view unit = *end == '\0' ? "k" : end;
   const std::size_t power = std::string_view("bkmgt").find(unit.front());
   const std::string_view rest = unit.substr(1);
-  if (error != std::errc{} || power == std::string_view::npos ||
-      !(rest.empty() || (power > 0 && (rest == "b" || rest == "ib"))) ||
+  const bool is_unit = rest.empty() || (power > 0 && (rest == "b" || rest == "ib"));
+  if (error != std::errc{} || power == std::string_view::npos || !is_unit ||
       count > std::numeric_limits<std::uint64_t>::max() >> (10 * power)) {
     return {};
   }

@@ -20,7 +20,8 @@ class KeptBytes {
   }
   template <class Entry>
   std::span<const Entry> keep(std::span<const Entry> entries) {
-    return {static_cast<const Entry*>(keep(entries.data(), entries.size_bytes())), entries.size()};
+    const auto bytes = std::as_bytes(entries);
+    return {static_cast<const Entry*>(keep(bytes.data(), bytes.size())), entries.size()};
   }
 
  private:
