@@ -38,6 +38,16 @@ one_region=$SOURCE_DIR/testsuite/guest/one-region.c
   [[ $output == omp ]]
 }
 
+@test "an error ends a program in which only a library needs Ferry, so that glibc comes first" {
+  "$FERRY" cc --device host "$GCC" -fopenmp -fPIC -shared -Dmain=start "$one_region" -o libregion.so
+  echo 'int start(int, char**); int main(int n, char** words) { return start(n, words); }' >main.c
+  "$GCC" main.c -L. -lregion "-Wl,-rpath,$PWD" -o main
+  [[ $(ldd main) == *libc.so*libferry.so* ]]
+  FERRY_LOG=summary run -0 ./main
+  [[ $output == "ferry: host:0: 1 launches"* ]]
+  FERRY_DEVICE=host:x fails_with FERRY_DEVICE ./main
+}
+
 # exits_from_handler DEVICE FLAVOUR: the delays spread the signal over the parts of a construct.
 exits_from_handler() {
   local program=$PROGRAMS/omp-exit-from-handler.$2 delay

@@ -14,6 +14,7 @@
 #include "runtime/base/spelling.hpp"
 #include "runtime/device/checker.hpp"
 #include "runtime/frontends/common/driver_exit.hpp"
+#include "runtime/frontends/common/glibc_function.hpp"
 #include "runtime/frontends/common/kernel_faults.hpp"
 #include "runtime/frontends/common/last_thread.hpp"
 #include "runtime/frontends/common/signal_exit.hpp"
@@ -230,7 +231,7 @@ void unsupported(const EntryPoint& call, const char* feature) noexcept {
 /// Each library calls it to run its static destructors, just before the loader may unmap it.
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): it is glibc's.
 extern "C" void __cxa_finalize(void* library) {
-  reinterpret_cast<void (*)(void*)>(dlsym(RTLD_NEXT, "__cxa_finalize"))(library);
+  ferry::glibc_function<void(void*)>("__cxa_finalize")(library);
   ferry::fatal_on_error({"closing a library", ferry::Site::unknown},
                         [library] { ferry::note_closing(library); });
 }

@@ -1,6 +1,5 @@
 #include "runtime/frontends/common/signal_exit.hpp"
 
-#include <dlfcn.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -12,6 +11,7 @@
 #include <string_view>
 
 #include "runtime/base/site.hpp"
+#include "runtime/frontends/common/glibc_function.hpp"
 
 namespace ferry::signal_exit {
 namespace {
@@ -100,6 +100,6 @@ void limit_waiting() {
 
 extern "C" void exit(int status) noexcept {
   ferry::signal_exit::note_exit(status);
-  reinterpret_cast<void (*)(int)>(dlsym(RTLD_NEXT, "exit"))(status);
+  ferry::glibc_function<void(int)>("exit")(status);
   std::_Exit(status);
 }
