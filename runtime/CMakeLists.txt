@@ -30,6 +30,7 @@ target_include_directories(ferry_core SYSTEM PUBLIC
 add_library(ferry SHARED
   frontends/common/advice_api.cpp frontends/common/dump_api.cpp frontends/common/kernel_faults.cpp frontends/common/runtime.cpp
   frontends/common/driver_exit.cpp frontends/common/tasks_api.cpp
+  frontends/common/closing_watch.cpp
   frontends/common/last_thread.cpp frontends/common/signal_exit.cpp frontends/common/unreached.cpp
   tasks/copies.cpp tasks/device_work.cpp tasks/history.cpp tasks/regions.cpp tasks/scheduler.cpp
   tasks/scheduler_host.cpp tasks/scheduler_lanes.cpp tasks/open_graphs.cpp tasks/task.cpp

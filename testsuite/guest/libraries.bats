@@ -44,6 +44,14 @@ prints() {
   prints "3 5 done" install 3.so open ./plugin.so run close install 5.so open ./plugin.so run
 }
 
+@test "so does one that is linked with Ferry, in a program that is not" {
+  local sources=$SOURCE_DIR/testsuite/guest
+  "$FERRY" cc --device host "$GCC" -fopenmp -fPIC -shared "$sources/library.c" -o linked.so
+  "$GCC" "-I$SOURCE_DIR/testsuite/programs" "$sources/library-user.c" -pthread -ldl -o user
+  run -0 ./user open ./linked.so run run close open ./linked.so run
+  [[ $output == "3 4 3 done" ]]
+}
+
 @test "a library that stays loaded after a dlclose keeps its values" {
   prints "3 4 done" open ./3.so open ./3.so run close run
 }

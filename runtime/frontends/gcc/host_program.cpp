@@ -12,6 +12,7 @@
 #include "runtime/base/job.hpp"
 #include "runtime/base/loaded_object.hpp"
 #include "runtime/base/mapped_file.hpp"
+#include "runtime/frontends/common/closing_watch.hpp"
 #include "runtime/frontends/gcc/origin.hpp"
 #include "runtime/frontends/gcc/ptx_program.hpp"
 
@@ -82,6 +83,7 @@ class HostProgram final : public Program {
     }
   }
 
+  [[nodiscard]] const ElfView& file() const { return file_; }
   [[nodiscard]] bool has_lost_file() const { return object_.inode != 0 && mapped_.bytes().empty(); }
 
   void close() {
@@ -148,6 +150,10 @@ struct Scan {
     }
     if (!program->has_globals() && !program->has_gpu_code()) return;
     has_registered.store(true);
+    if (const HostAddress place = object.extent().begin; !is_in_executable(place)) {
+      call_at_dlclose(object, program->file(),
+                      [&registry, place] { forget_host_program(registry, place); });
+    }
     added.program = program;
     registry.add(&added, std::move(program));
   }
