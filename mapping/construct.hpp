@@ -45,6 +45,12 @@ struct Item {
   bool always = false;
   /// If only a part is present, that part is meant.
   bool implicit = false;
+  /// On exit, data that is only partly present counts as absent.
+  bool skips_parts = false;
+  /// The compiler has added it, only to hold the pointers to the construct's sections.
+  bool holds_pointers = false;
+  /// A scalar that the host may go on using beside a queued kernel, unless the kernel changes it.
+  bool returns_if_changed = false;
   /// On exit, drop all of the counter's references.
   bool finalize = false;
   /// In an update, copy attached pointers like any other bytes.
@@ -133,6 +139,13 @@ struct Inlay {
   HostAddress slot;
 };
 
+/// The pointer or variable that a section was cut from. OpenMP translates it by that section.
+struct SectionBase {
+  HostAddress base;
+  /// Where the section begins.
+  HostAddress section;
+};
+
 /// How often a construct that names one mapping several times counts it.
 enum class Counting : std::uint8_t { per_item, once };
 
@@ -145,11 +158,15 @@ struct Construct {
         arguments(&memory),
         inlays(&memory),
         gaps(&memory),
+        bases(&memory),
         parameters(&memory) {}
 
   std::uint32_t add(const Item& item) { return append(items, item); }
   std::uint32_t add(const Link& link) { return append(links, link); }
   std::uint32_t add(const Argument& argument) { return append(arguments, argument); }
+  void add(SectionBase base) {
+    if (base.base != 0 && base.base != base.section) bases.push_back(base);
+  }
   void pass(const Argument& argument) { parameters.push_back(add(argument)); }
   [[nodiscard]] std::size_t largest_item_bytes() const {
     std::size_t largest = 0;
@@ -164,9 +181,11 @@ struct Construct {
   /// Struct members that are mapped only because they lie between others. They hold no value, so
   /// no later construct may name them.
   std::pmr::vector<HostRange> gaps;
+  std::pmr::vector<SectionBase> bases;
   /// The arguments that are the kernel's parameters, in order.
   std::pmr::vector<std::uint32_t> parameters;
   Counting counting = Counting::once;
+  Matching matching = Matching::wide;
   /// For messages: what the scratch arguments are for, and how to need less of them.
   struct ScratchUse {
     const char* purpose;

@@ -45,6 +45,18 @@ enum class Owner : std::uint8_t { ferry, user, image };
 /// How readily data is evicted.
 enum class Standing : std::uint8_t { evicted_first, ordinary, evicted_last, pinned };
 
+/// A placeholder was made only for `Item::holds_pointers`. A successor has replaced some, and does
+/// not count such items: it cannot tell their exits from the placeholders'.
+enum class Role : std::uint8_t { ordinary, placeholder, successor };
+
+/// What an empty range matches, besides a mapping that holds its address or has it as its base.
+enum class Matching : std::uint8_t {
+  /// Also one that it is just past the end of, or that it lies between the base of and the data.
+  wide,
+  /// Nothing: where kernels share the host's memory, that address is good as it is.
+  narrow,
+};
+
 struct Mapping {
   HostRange host{};
   SplayLinks<Mapping> by_host{};
@@ -72,6 +84,9 @@ struct Mapping {
   /// The program has promised that kernels do not write it.
   bool read_only = false;
   Standing standing = Standing::ordinary;
+  Role role = Role::ordinary;
+  /// It has a base outside its range.
+  bool is_extended = false;
   /// The present table's bookmark; false between its calls.
   bool listed = false;
 

@@ -72,6 +72,8 @@ struct Plan {
     std::vector<DeviceRange> allocated;
     std::vector<DeviceRange> freed;
     std::vector<DeviceRange> launch_memory;
+    /// Placeholders that have ended before the mappings were made.
+    std::vector<Transfer> replaced;
     std::vector<Transfer> mapped;
     /// Uploads that the device took out of the plan, to send them with later ones.
     std::vector<Transfer> held_back;

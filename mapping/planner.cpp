@@ -19,6 +19,8 @@ Planner::Outcome Planner::end(Outcome outcome) {
     if (outcome && visited.created) table_.erase(*visited.mapping);
   }
   visits_.clear();
+  for (const auto& [mapping, range] : replaced_) table_.unhide(*mapping, range);
+  replaced_.clear();
   return outcome;
 }
 
@@ -60,7 +62,9 @@ Planner::Outcome Planner::resolve_existing(const Construct& construct) {
       continue;
     }
     Mapping* found = table_.find(item.range);
+    if (found != nullptr && item.skips_parts && !found->host.contains(item.range)) found = nullptr;
     if (Outcome refusal = check_found(item, found)) return refusal;
+    if (found != nullptr && ignores(*found, item)) found = nullptr;
     if (found != nullptr) visit(*found);
     found_[index] = found;
   }

@@ -63,6 +63,10 @@ class Planner {
   Visit& visit(Mapping& mapping);
   bool should_count(const Construct& construct, const Item& item, Mapping& mapping);
   Outcome resolve_existing(const Construct& construct);
+  /// See Role.
+  static bool ignores(const Mapping& mapping, const Item& item) {
+    return item.holds_pointers && mapping.role == Role::successor;
+  }
   static Outcome check_found(const Item& item, const Mapping* found);
   void add_transfers(const Mapping& mapping, HostRange range, std::vector<Transfer>& transfers);
   Mapping* find_holder(const Link& link);
@@ -76,12 +80,18 @@ class Planner {
   Mapping* absorb_created(const Item& item);
   std::uint32_t piece_for(const Item& item);
   Outcome check_groups(const Construct& construct);
+  enum class Extend : std::uint8_t { created, all };
+  void extend_to_bases(const Construct& construct, Extend which);
   Outcome resolve_arguments(const Construct& construct);
   void place_created(Scope scope);
   void commit_gaps(const Construct& construct);
   void commit_items(Construct& construct);
-  void commit_link(Link& link);
+  void commit_link(Link& link, Matching matching);
   void commit_arguments(Construct& construct);
+
+  // planner_placeholders.cpp
+  bool replace_placeholders(const Item& item);
+  void commit_roles(Construct& construct, Scope scope);
 
   // planner_reach.cpp
   void gather_reach(const Construct& construct);
@@ -91,6 +101,7 @@ class Planner {
   void count_down_attachments(const Construct& construct);
   void restore_detached(const Construct& construct);
   void leave(Mapping& mapping, Scope scope);
+  void release_memory(const Mapping& mapping);
   void drop_user(Block& block);
 
   PresentTable& table_;
@@ -110,6 +121,12 @@ class Planner {
     std::uint32_t piece = no_index;
   };
   std::vector<Source> sources_;
+  /// Hidden until the entry is committed or refused.
+  struct Replaced {
+    Mapping* mapping;
+    HostRange range;
+  };
+  std::vector<Replaced> replaced_;
   std::vector<bool> detached_;
   std::vector<Mapping*> reachable_;
   std::uint32_t open_group_ = no_index;

@@ -20,6 +20,7 @@ Planner::Outcome Planner::enter(Construct& construct, Scope scope, BlockSource& 
   open_group_ = no_index;
   Outcome refusal = resolve_entry(construct);
   if (!refusal && scope != Scope::data) refusal = check_groups(construct);
+  if (!refusal) extend_to_bases(construct, Extend::created);
   if (!refusal) refusal = resolve_arguments(construct);
   if (!refusal && !layout_.allocate(source, plan)) refusal = Refusal{Refusal::Cause::shortfall};
   if (!refusal && scope != Scope::data && plan.gather != Plan::Gather::nothing) {
@@ -31,10 +32,12 @@ Planner::Outcome Planner::enter(Construct& construct, Scope scope, BlockSource& 
   }
   if (refusal) return end(refusal);
 
+  commit_roles(construct, scope);
   place_created(scope);
+  extend_to_bases(construct, Extend::all);
   commit_gaps(construct);
   commit_items(construct);
-  for (Link& link : construct.links) commit_link(link);
+  for (Link& link : construct.links) commit_link(link, construct.matching);
   commit_arguments(construct);
   if (scope != Scope::data || plan.writes_seen_memory) seen_until_ = now.sequence;
   return end({});
@@ -47,6 +50,10 @@ Planner::Outcome Planner::resolve_entry(const Construct& construct) {
     if (!item.range.valid()) return Refusal{Refusal::Cause::invalid_range, item.range};
     if (item.range.empty() || !may_create(item)) continue;
     Mapping* found = table_.find(item.range);
+    if (found != nullptr && !found->host.contains(item.range) && replace_placeholders(item)) {
+      found = table_.find(item.range);
+      absorbed = true;
+    }
     if (found == nullptr) {
       found = &create(item, item.range, piece_for(item));
     } else if (!item.implicit && table_.is_in_gap(item.range)) {
@@ -89,6 +96,7 @@ Mapping& Planner::create(const Item& item, HostRange range, std::uint32_t piece)
   Mapping& mapping = table_.insert(range, Owner::ferry);
   mapping.site = plan_->site;
   mapping.name = item.name;
+  if (item.holds_pointers) mapping.role = Role::placeholder;
   Visit& visited = visit(mapping);
   visited.created = true;
   visited.adopted = item.if_absent == IfAbsent::adopt;
@@ -152,6 +160,17 @@ Planner::Outcome Planner::check_groups(const Construct& construct) {
   return {};
 }
 
+/// New mappings come first, since the construct's own pointers may match them, and a refusal erases
+/// them anyway.
+void Planner::extend_to_bases(const Construct& construct, Extend which) {
+  for (const auto [base, section] : construct.bases) {
+    Mapping* mapping = table_.find(HostRange{section});
+    if (mapping == nullptr) continue;
+    if (which == Extend::all || (mapping->visit != 0 && visit(*mapping).created))
+      table_.extend(*mapping, base);
+  }
+}
+
 Planner::Outcome Planner::resolve_arguments(const Construct& construct) {
   sources_.assign(construct.arguments.size(), {});
   for (std::size_t index = 0; index < construct.arguments.size(); ++index) {
@@ -163,7 +182,8 @@ Planner::Outcome Planner::resolve_arguments(const Construct& construct) {
         break;
       case Argument::Kind::address:
         if (argument.item != no_index) source.mapping = found_[argument.item];
-        if (source.mapping == nullptr) source.mapping = table_.find_pointee(argument.range);
+        if (source.mapping == nullptr)
+          source.mapping = table_.find_pointee(argument.range, construct.matching);
         if (source.mapping != nullptr) {
           visit(*source.mapping);
         } else if (argument.if_absent == Argument::IfAbsent::fail &&
@@ -239,6 +259,9 @@ void Planner::commit_items(Construct& construct) {
     }
     Mapping& mapping = *found_[index];
     item.range = item.range.intersection(mapping.host);
+    // By the exit, the program may have put a smaller mapping in its place.
+    item.skips_parts = true;
+    if (ignores(mapping, item)) item.counter = Counter::none;
     if (should_count(construct, item, mapping)) mapping.references.acquire(item.counter);
     if (copies_to_device(item.copy) && (item.always || visit(mapping).created)) {
       add_transfers(mapping, item.range, plan_->uploads);
@@ -248,11 +271,11 @@ void Planner::commit_items(Construct& construct) {
   }
 }
 
-void Planner::commit_link(Link& link) {
+void Planner::commit_link(Link& link, Matching matching) {
   const Attach when = link.when;
   Mapping* holder = find_holder(link);
   Mapping* pointee =
-      holder == nullptr || link.value == 0 ? nullptr : table_.find_pointee(link.pointee);
+      holder == nullptr || link.value == 0 ? nullptr : table_.find_pointee(link.pointee, matching);
   if (pointee == nullptr) link.when = Attach::never;
   if (holder == nullptr) {
     if (plan_->keeps_record && when == Attach::counted && table_.find(link.pointee) != nullptr) {

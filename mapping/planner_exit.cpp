@@ -79,11 +79,7 @@ void Planner::leave(Mapping& mapping, Scope scope) {
   if (mapping.unused()) {
     if (plan_->keeps_record)
       plan_->record.unmapped.push_back({mapping.host, mapping.device, mapping.name});
-    if (mapping.block != nullptr) {
-      if (mapping.standing != Standing::ordinary)
-        plan_->ended_standings.emplace_back(mapping.block->slab, mapping.standing);
-      drop_user(*mapping.block);
-    }
+    release_memory(mapping);
     table_.erase(mapping);
     return;
   }
@@ -95,6 +91,13 @@ void Planner::leave(Mapping& mapping, Scope scope) {
     mapping.several_kernels = true;
   }
   mapping.last_kernel = now_;
+}
+
+void Planner::release_memory(const Mapping& mapping) {
+  if (mapping.block == nullptr) return;
+  if (mapping.standing != Standing::ordinary)
+    plan_->ended_standings.emplace_back(mapping.block->slab, mapping.standing);
+  drop_user(*mapping.block);
 }
 
 void Planner::drop_user(Block& block) {

@@ -34,7 +34,8 @@ void Planner::gather_unnamed(const Construct& construct) {
   for (const Link& link : construct.links) {
     Mapping* holder = find_holder(link);
     add(holder);
-    if (holder != nullptr && link.value != 0) add(table_.find_pointee(link.pointee));
+    if (holder != nullptr && link.value != 0)
+      add(table_.find_pointee(link.pointee, construct.matching));
   }
   if (was_exposed_) {
     const auto add_at = [&](DeviceAddress address) { add(table_.find(DeviceRange{address, 1})); };

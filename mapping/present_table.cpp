@@ -17,14 +17,29 @@ void PresentTable::place(Mapping& mapping, DeviceAddress address) {
 }
 
 void PresentTable::erase(Mapping& mapping) {
-  while (mapping.attachments > 0) erase_attachment(mapping, *first_attachment(mapping.host));
-  if (!gaps_.empty()) {
-    gaps_.erase(gaps_.upper_bound(mapping.host.begin), gaps_.upper_bound(mapping.host.end()));
-  }
+  const HostRange range = mapping.host;
+  hide(mapping);
+  erase_hidden(mapping, range);
+}
+
+void PresentTable::hide(Mapping& mapping) {
   by_host_.erase(mapping);
-  if (keeps_by_device_) by_device_.erase({mapping.device, &mapping});
   mapping.host = {};
+}
+
+void PresentTable::erase_hidden(Mapping& mapping, HostRange range) {
+  while (mapping.attachments > 0) erase_attachment(mapping, *first_attachment(range));
+  if (!gaps_.empty()) gaps_.erase(gaps_.upper_bound(range.begin), gaps_.upper_bound(range.end()));
+  if (mapping.is_extended) extended_.erase(mapping, range.begin);
+  if (keeps_by_device_) by_device_.erase({mapping.device, &mapping});
   mappings_.recycle(mapping);
+}
+
+void PresentTable::unhide(Mapping& mapping, HostRange range) {
+  mapping.host = range;
+  by_host_.insert(mapping);
+  // The index by device address may have been started in the meantime.
+  place(mapping, mapping.device);
 }
 
 Mapping* PresentTable::find(HostRange range) {
@@ -51,10 +66,14 @@ Mapping* PresentTable::search(HostRange range) {
       [range](const Mapping& mapping) { return mapping.host.end() <= range.begin; });
 }
 
-Mapping* PresentTable::find_pointee(HostRange range) {
+/// A pointer that could be either is more likely to be one array's base than another's end.
+Mapping* PresentTable::find_pointee(HostRange range, Matching matching) {
   Mapping* found = find(range);
   if (found != nullptr || !range.empty() || range.begin == 0) return found;
-  return find(HostRange{range.begin - 1, 1});
+  found = extended_.with_base(range.begin);
+  if (found != nullptr || matching == Matching::narrow) return found;
+  found = find(HostRange{range.begin - 1, 1});
+  return found != nullptr ? found : extended_.holding(range.begin);
 }
 
 Mapping* PresentTable::find(DeviceRange range) {

@@ -11,6 +11,7 @@
 #include <memory_resource>
 #include <set>
 #include <vector>
+#include "mapping/extended_ranges.hpp"
 #include "mapping/mapping.hpp"
 #include "mapping/node_pool.hpp"
 
@@ -34,11 +35,17 @@ class PresentTable {
   void place(Mapping& mapping, DeviceAddress address);
   /// Also forgets the attachments inside it.
   void erase(Mapping& mapping);
+  /// The two halves of that. In between, the mapping holds no range and the first can be undone.
+  void hide(Mapping& mapping);
+  void erase_hidden(Mapping& mapping, HostRange range);
+  void unhide(Mapping& mapping, HostRange range);
+  /// From now on the mapping matches the addresses between `base` and itself.
+  void extend(Mapping& mapping, HostAddress base) { extended_.add(mapping, base); }
 
   /// The lowest mapping that overlaps `range`; for an empty range, the one that holds its address.
   Mapping* find(HostRange range);
-  /// Like `find`, but an empty range also matches a mapping that it is one past the end of.
-  Mapping* find_pointee(HostRange range);
+  /// Like `find`, but an empty range is a pointer, and can match a mapping from outside.
+  Mapping* find_pointee(HostRange range, Matching matching = Matching::wide);
   /// A mapping whose device memory overlaps `range`.
   Mapping* find(DeviceRange range);
 
@@ -108,6 +115,7 @@ class PresentTable {
   std::pmr::unsynchronized_pool_resource index_memory_;
   std::pmr::set<std::pair<DeviceAddress, Mapping*>> by_device_{&index_memory_};
   SplayTree<Attachment, &Attachment::links, slot_key> attachments_;
+  ExtendedRanges extended_;
   std::map<HostAddress, std::size_t> empty_sections_;
   /// From end to begin.
   std::map<HostAddress, HostAddress> gaps_;

@@ -32,6 +32,7 @@ void Operation::report_before_copies() {
   for (const auto [address, bytes] : plan_.record.allocated) {
     announce_now({.kind = Event::Kind::allocated, .bytes = bytes, .device = address});
   }
+  report(Event::Kind::unmapped, plan_.record.replaced);
   report(Event::Kind::mapped, plan_.record.mapped);
   for (const auto [address, bytes] : plan_.record.launch_memory) {
     if (backend_.reports_calls())

@@ -93,6 +93,7 @@ MappingModel::Causes MappingModel::enter(Construct& construct) {
       continue;
     }
     item.range = item.range.intersection(entry->range);
+    item.skips_parts = true;
     if (copies_to_device(item.copy) && (entry->is_new || item.always)) {
       copy(item.range, host, device);
       entry->was_copied_whole |= item.range == entry->range;
@@ -103,7 +104,11 @@ MappingModel::Causes MappingModel::enter(Construct& construct) {
   return {};
 }
 
-MappingModel::Causes MappingModel::exit(const Construct& construct) {
+MappingModel::Causes MappingModel::exit(Construct construct) {
+  std::erase_if(construct.items, [this](const Item& item) {
+    const Entry* entry = overlapping(item.range);
+    return item.skips_parts && entry != nullptr && !entry->range.contains(item.range);
+  });
   if (Causes causes = check(construct); !causes.empty()) return causes;
   count(construct, -1);
   const auto ends = [](const Entry& entry) { return entry.structured + entry.dynamic == 0; };

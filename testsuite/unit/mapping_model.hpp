@@ -36,7 +36,7 @@ struct MappingModel {
 
   /// Like the planner, it rewrites the construct for its exit.
   Causes enter(Construct& construct);
-  Causes exit(const Construct& construct);
+  Causes exit(Construct construct);
   Causes update(const Construct& construct);
 
   Entry* overlapping(HostRange range);

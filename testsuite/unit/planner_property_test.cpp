@@ -2,6 +2,8 @@
 // memory, and after each step the two must agree on presence, counts, attachments and every word.
 #include <algorithm>
 #include <catch2/catch.hpp>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "testsuite/unit/mapping_model.hpp"
@@ -213,6 +215,33 @@ TEST_CASE("the planner and the present table follow the model", "[property]") {
   using enum Refusal::Cause;
   CHECK(std::min({comparison.refusals[absent], comparison.refusals[partly_present],
                   comparison.refusals[shortfall], comparison.downloads, comparison.patches}) > 0);
+}
+
+TEST_CASE("a pointer matches if and only if some extended range holds it", "[property]") {
+  Random random(GENERATE(range(1, 6)));
+  PresentTable table;
+  std::multimap<const Mapping*, HostAddress> bases;
+  for (int step = 0; step < 1000; ++step) {
+    const HostRange range{100 + random.below(1000), 1 + random.below(8)};
+    if (bases.size() > 20) {
+      Mapping& ended = *table.find(bases.begin()->first->host);
+      bases.erase(&ended);
+      table.erase(ended);
+    }
+    Mapping* mapping = table.find(range);
+    if (mapping == nullptr) mapping = &table.insert(range, Owner::ferry);
+    table.extend(*mapping, bases.emplace(mapping, range.begin - 60 + random.below(120))->second);
+
+    const HostAddress pointer = 1 + random.below(1200);
+    std::set<const Mapping*> matches;
+    for (const auto& [section, base] : bases) {
+      const HostRange host = section->host;
+      if (std::min(base, host.begin) <= pointer && pointer <= std::max(base, host.end()))
+        matches.insert(section);
+    }
+    const Mapping* found = table.find_pointee({pointer, 0});
+    REQUIRE((found == nullptr ? matches.empty() : matches.contains(found)));
+  }
 }
 
 }  // namespace

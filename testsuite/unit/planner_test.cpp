@@ -60,6 +60,71 @@ TEST_CASE_METHOD(Fixture, "a range that wraps around is refused") {
         Refusal::Cause::invalid_range);
 }
 
+TEST_CASE_METHOD(Fixture, "a region that ends on a smaller mapping leaves it alone") {
+  const Construct region = entered({{.range = grid, .copy = Copy::both}});
+  exit(construct_of({{.range = grid, .finalize = true}}));
+  entered({{.range = {grid.begin, 16}}});
+  CHECK_FALSE(exit(region));
+  CHECK(plan.downloads.empty());
+  CHECK(table.size() == 1);
+}
+
+TEST_CASE_METHOD(Fixture,
+                 "a pointer prefers data to a base, and a base to the end of a neighbour") {
+  const HostRange section{grid.end() + 64, 64};
+  Construct construct = construct_of({{.range = grid}, {.range = section}});
+  construct.add(SectionBase{grid.end(), section.begin});
+  construct.add(SectionBase{grid.begin, section.begin});
+  REQUIRE_FALSE(enter(construct));
+  CHECK(table.find_pointee({grid.begin, 0}) == table.find(grid));
+  CHECK(table.find_pointee({grid.end(), 0}) == table.find(section));
+  CHECK(table.find_pointee({grid.end(), 1}) == nullptr);
+
+  exit(construct_of({{.range = section}}));
+  CHECK(table.find_pointee({grid.end(), 0}) == table.find(grid));
+  CHECK(table.find_pointee({grid.end(), 0}, Matching::narrow) == nullptr);
+  CHECK(table.find_pointee({grid.end() + 8, 0}) == nullptr);
+}
+
+struct PlaceholderFixture : Fixture {
+  static constexpr HostRange pointer{grid.begin + 8, pointer_bytes};
+
+  PlaceholderFixture() {
+    pointee = construct_of({{.range = pointer, .holds_pointers = true}, {.range = large}});
+    pointee.add(Link{.slot = pointer, .value = large.begin, .pointee = large});
+    REQUIRE_FALSE(enter(pointee));
+  }
+
+  Construct pointee;
+};
+
+TEST_CASE_METHOD(PlaceholderFixture, "a struct replaces the pointer that came with its pointee") {
+  const Construct holder = entered({{.range = grid, .copy = Copy::both}});
+  CHECK(plan.uploads == std::vector{Transfer{grid, address_of(grid)}});
+  CHECK(plan.releases.size() == 1);
+
+  CHECK_FALSE(exit(pointee));
+  REQUIRE(table.size() == 1);
+  const std::vector expected{Transfer{grid, address_of(grid)}};
+  exit(holder);
+  CHECK(plan.downloads == expected);
+}
+
+TEST_CASE_METHOD(PlaceholderFixture, "a struct that is refused leaves that pointer attached") {
+  const DeviceAddress before = address_of(pointer);
+  blocks.allowance = 0;
+  CHECK(refused(construct_of({{.range = grid}})).cause == Refusal::Cause::shortfall);
+  REQUIRE(table.size() == 2);
+  CHECK(address_of(pointer) == before);
+  CHECK(table.find_attachment(pointer.begin) != nullptr);
+}
+
+TEST_CASE_METHOD(PlaceholderFixture,
+                 "a pointer that the program has mapped too does not give way") {
+  entered({{.range = pointer}});
+  CHECK(refused(construct_of({{.range = grid}})).cause == Refusal::Cause::partly_present);
+}
+
 TEST_CASE_METHOD(Fixture, "a shortfall lists every block that is missing") {
   blocks.allowance = 1;
   const HostRange second{large.end(), large.size * 2};

@@ -1,5 +1,6 @@
 #include "runtime/frontends/llvm/decoder.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <span>
 
@@ -16,16 +17,37 @@ HostAddress read_pointer(HostAddress slot) {
 /// place within this many bytes, so that the members stay aligned.
 constexpr std::uint32_t member_alignment = 64;
 
+std::uint64_t parent_of(std::uint64_t type) { return type >> map_bit::parent_shift; }
+
+/// Before Clang 22, s.p[0:n] and rows[i][0:n] come with an entry for the pointer, or for the span
+/// of several pointers.
+bool only_holds_pointers(const MapArrays& maps, std::uint32_t index) {
+  const auto is_pointee = [&](std::uint32_t other) {
+    return (maps.types[other] & (map_bit::pointer_and_object | map_bit::literal)) ==
+           map_bit::pointer_and_object;
+  };
+  std::uint32_t next = index + 1;
+  if (next == maps.count || !is_pointee(next)) return false;
+  if (parent_of(maps.types[next]) != index + 1)
+    return maps.sizes[index] == pointer_bytes && maps.bases[next] == maps.begins[index];
+  for (; next < maps.count && parent_of(maps.types[next]) == index + 1; ++next) {
+    if (!is_pointee(next)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void Decoder::decode(const MapArrays& maps) {
+  if (memory_ == Memory::shared) construct_.matching = Matching::narrow;
   for (std::uint32_t index = 0; index < maps.count; ++index) {
-    const Entry entry{
-        host_address(maps.bases[index]), HostRange::of(maps.begins[index], maps.sizes[index]),
-        maps.types[index],
-        maps.names == nullptr ? nullptr : static_cast<const char*>(maps.names[index])};
+    const Entry entry{host_address(maps.bases[index]),
+                      HostRange::of(maps.begins[index], maps.sizes[index]), maps.types[index],
+                      maps.names == nullptr ? nullptr : static_cast<const char*>(maps.names[index]),
+                      only_holds_pointers(maps, index)};
     const bool has_members =
-        index + 1 < maps.count && maps.types[index + 1] >> map_bit::parent_shift == index + 1;
+        index + 1 < maps.count && parent_of(maps.types[index + 1]) == index + 1;
+    if (entry.has(map_bit::pointer_and_object)) add_named_pointer(maps, entry);
     std::uint32_t item = no_index;
     if (entry.has(map_bit::non_contiguous)) {
       add_rows(entry);
@@ -56,6 +78,21 @@ void Decoder::add_component(const Entry& entry) {
   add_mapping(entry, member_alignment);
 }
 
+/// For map(p, p[0:n]), Clang 19 sends only the section, and marks it as a parameter. On a region a
+/// global pointer's section looks the same, and the kernel gets the pointer by value: it can reach
+/// the mapped one only through another entry.
+void Decoder::add_named_pointer(const MapArrays& maps, const Entry& entry) {
+  if (!entry.has(map_bit::parameter) || parent_of(entry.type) != 0) return;
+  const std::span begins(maps.begins, maps.count);
+  if (directive_ == Directive::compute &&
+      std::ranges::find(begins, to_pointer(entry.base)) == begins.end()) {
+    return;
+  }
+  // The link gives it its value.
+  constexpr std::uint64_t kept = map_bit::remove | map_bit::hold | map_bit::close;
+  add_mapping({entry.base, {entry.base, pointer_bytes}, entry.type & kept, nullptr}, pointer_bytes);
+}
+
 /// Members need no treatment of their own: they lie in their parent's mapping, which a construct
 /// counts once, and are copied when that is created or removed.
 std::uint32_t Decoder::add_mapping(const Entry& entry, std::uint32_t alignment) {
@@ -63,8 +100,15 @@ std::uint32_t Decoder::add_mapping(const Entry& entry, std::uint32_t alignment) 
   if (entry.has(map_bit::pointer_and_object | map_bit::attach)) add_link(entry);
   if (entry.has(map_bit::literal | map_bit::attach) || entry.range.begin == 0) return no_index;
   const bool updates = directive_ == Directive::update;
+  const bool ends = directive_ == Directive::end;
   // Programs release a whole struct or array of which only a part is mapped.
-  const bool only_releases = directive_ == Directive::end && !entry.has(map_bit::from);
+  const bool implicit =
+      entry.has(map_bit::implicit) || (ends && !entry.has(map_bit::to | map_bit::from));
+  if (!updates && !ends && !entry.range.empty()) {
+    const bool indirect = entry.has(map_bit::pointer_and_object);
+    construct_.add(
+        SectionBase{indirect ? read_pointer(entry.base) : entry.base, entry.range.begin});
+  }
   return construct_.add(Item{.range = entry.range,
                              .alignment = alignment,
                              .copy = copy_of(entry.has(map_bit::to), entry.has(map_bit::from)),
@@ -73,7 +117,10 @@ std::uint32_t Decoder::add_mapping(const Entry& entry, std::uint32_t alignment) 
                                         : entry.has(map_bit::hold) ? Counter::structured
                                                                    : Counter::dynamic,
                              .always = entry.has(map_bit::always),
-                             .implicit = entry.has(map_bit::implicit) || only_releases,
+                             .implicit = implicit,
+                             // The end of a data region looks like `exit data`.
+                             .skips_parts = ends && !implicit,
+                             .holds_pointers = entry.holds_pointers,
                              .finalize = entry.has(map_bit::remove),
                              .name = entry.name});
 }
@@ -83,13 +130,25 @@ IfAbsent Decoder::if_absent(const Entry& entry) const {
   return entry.has(map_bit::present) ? IfAbsent::fail : IfAbsent::create;
 }
 
+/// A section that is absent must not be taken for a pointer, which can match a neighbour. Only a
+/// plain pointer-and-object entry has the section's size; an attach entry follows the section's
+/// own.
+HostRange Decoder::pointee_of(const Entry& entry) const {
+  if (!entry.has(map_bit::attach | map_bit::literal)) return entry.range;
+  const bool follows =
+      !construct_.items.empty() && construct_.items.back().range.begin == entry.range.begin;
+  return follows ? construct_.items.back().range : HostRange{entry.range.begin, 0};
+}
+
 /// Pointers stay attached for as long as they are mapped, so only an entry has links.
 void Decoder::add_link(const Entry& entry) {
   if (directive_ == Directive::end || directive_ == Directive::update || entry.base == 0) return;
   Link link{.slot = {entry.base, pointer_bytes},
             .value = read_pointer(entry.base),
-            .pointee = {entry.range.begin, 0},
+            .pointee = pointee_of(entry),
             .when = Attach::if_changed};
+  // It may still point to a `close` copy that has ended.
+  if (memory_ == Memory::shared) link.if_absent = Link::IfAbsent::host_value;
   // A closure is often firstprivate, and what it has captured is translated in that copy.
   for (std::uint32_t index = 0; entry.has(map_bit::literal) && index < construct_.arguments.size();
        ++index) {

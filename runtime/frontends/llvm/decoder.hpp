@@ -22,6 +22,8 @@ class Decoder {
     HostRange range;
     std::uint64_t type;
     const char* name;
+    /// See Item::holds_pointers.
+    bool holds_pointers = false;
 
     [[nodiscard]] bool has(std::uint64_t bit) const { return (type & bit) != 0; }
   };
@@ -41,6 +43,8 @@ class Decoder {
 
  private:
   std::uint32_t add_mapping(const Entry& entry, std::uint32_t alignment);
+  void add_named_pointer(const MapArrays& maps, const Entry& entry);
+  [[nodiscard]] HostRange pointee_of(const Entry& entry) const;
   void add_link(const Entry& entry);
   [[nodiscard]] IfAbsent if_absent(const Entry& entry) const;
   void add_rows(const Entry& entry);

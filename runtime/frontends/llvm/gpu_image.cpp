@@ -12,13 +12,6 @@
 namespace ferry::clang {
 namespace {
 
-std::uint64_t read_word(LoadedProgram& target, const std::string& global) {
-  std::uint64_t word = 0;
-  target.device().download(HostRange::of(&word, sizeof word), target.global(global).begin,
-                           QueueChoice::blocking());
-  return word;
-}
-
 template <class Element>
 DeviceRange upload(LoadedProgram& target, const std::vector<Element>& elements) {
   return target.allocate_copy(HostRange::of(elements.data(), std::span(elements).size_bytes()));
@@ -30,6 +23,13 @@ bool belongs_to_c_library(const ElfView::Symbol& symbol) {
 }
 
 }  // namespace
+
+std::uint64_t read_word(LoadedProgram& target, const std::string& global) {
+  std::uint64_t word = 0;
+  target.device().download(HostRange::of(&word, sizeof word), target.global(global).begin,
+                           QueueChoice::blocking());
+  return word;
+}
 
 void prepare_gpu_image(LoadedProgram& target, const ElfView& file,
                        const std::vector<ShortEntry>& indirect) {

@@ -12,6 +12,9 @@
 
 namespace ferry::clang {
 
+/// What an image's global holds, such as a function's address.
+std::uint64_t read_word(LoadedProgram& target, const std::string& global);
+
 /// Writes the device's description and the table of `indirect` functions. Throws if the image needs
 /// what Ferry lacks.
 void prepare_gpu_image(LoadedProgram& target, const ElfView& file,

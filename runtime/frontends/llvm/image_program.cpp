@@ -40,7 +40,9 @@ class ImageProgram final : public Program {
     return std::ranges::any_of(
         images_, [](FerryBytes image) { return view(image).header().e_machine == EM_CUDA; });
   }
-  [[nodiscard]] bool has_globals() const override { return !globals_.empty(); }
+  [[nodiscard]] bool has_globals() const override {
+    return !globals_.empty() || !indirect_.empty();
+  }
   [[nodiscard]] bool has_kernel(const void* key) const override {
     return kernel_names_.contains(key);
   }
@@ -74,6 +76,11 @@ class ImageProgram final : public Program {
       // With shared memory, each is a pointer to the host's variable.
       if (omp::shares_memory()) target.set_global(global.name, variable);
       target.make_present(variable, target.global(global.name).begin);
+    }
+    // So that a pointer to one is translated like a pointer to data.
+    for (const ShortEntry& function : indirect_) {
+      target.make_present(HostRange::of(function.address, 1),
+                          DeviceAddress{read_word(target, function.name)});
     }
     // The dynamic loader runs a host image's constructors and destructors.
     if (on_gpu) {
