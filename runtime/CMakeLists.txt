@@ -11,6 +11,7 @@ add_library(ferry_core STATIC
   device/operation_failure.cpp device/operation_paging.cpp device/pager.cpp device/pager_moves.cpp
   device/loaded_program.cpp device/operation.cpp device/operation_downloads.cpp
   device/operation_events.cpp device/operation_held_writes.cpp device/operation_uploads.cpp
+  device/operation_scalars.cpp device/scalar_watch.cpp
   device/pending_downloads.cpp device/pipeline.cpp device/relay.cpp device/platform.cpp device/plugin.cpp
   device/pool.cpp device/program.cpp device/program_set.cpp device/refusal_message.cpp
   device/selection.cpp device/stopwatch.cpp device/timeline.cpp device/tuner.cpp

@@ -247,6 +247,12 @@ void on_download(DeviceRecords& device, const Event& event, WorkId work) {
   follow_use({twin, false, "copies back", event.site}, work, true);
   follow_use({host, true, "copies back", event.site}, work, true);
   if (work != 0) note_if_on_stack(host);
+  on_equal(device, event);
+}
+
+void on_equal(DeviceRecords& device, const Event& event) {
+  const HostRange host{event.host, event.bytes};
+  const HostRange twin{twin_at(event.device), event.bytes};
   if (find_pair(device, event) == nullptr) return overwrite(host, twin.begin);
 
   for_each_run(

@@ -13,6 +13,8 @@ void on_attached(DeviceRecords& device, HostAddress slot);
 /// `work` is the queued work that the copy belongs to, or 0.
 void on_upload(DeviceRecords& device, const Event& event, WorkId work, bool for_kernel);
 void on_download(DeviceRecords& device, const Event& event, WorkId work);
+/// The host has the device's value, whether or not it was copied.
+void on_equal(DeviceRecords& device, const Event& event);
 void on_device_copy(const Event& event, WorkId work);
 /// For memory that no host range stands for.
 void on_device_memory(HostRange range, Flags flags);

@@ -90,6 +90,8 @@ class Listener final : public Checker {
                    : on_upload(device, event, calls_.back().work, calls_.back().is_compute);
       case download:
         return event.is_end ? void() : on_download(device, event, calls_.back().work);
+      case unchanged:
+        return on_equal(device, event);
       case device_copy:
         return event.is_end ? void() : on_device_copy(event, calls_.back().work);
       case launch_memory:

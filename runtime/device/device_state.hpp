@@ -13,6 +13,7 @@
 #include "runtime/device/pager.hpp"
 #include "runtime/device/pipeline.hpp"
 #include "runtime/device/pool.hpp"
+#include "runtime/device/scalar_watch.hpp"
 #include "runtime/device/stopwatch.hpp"
 #include "runtime/device/timeline.hpp"
 #include "runtime/device/tuner.hpp"
@@ -71,6 +72,7 @@ struct DeviceState {
   Stopwatch stopwatch;
   Totals totals;
   Plan direct_plan;
+  ScalarWatch scalars;
   Milestones milestones{backend, timeline};
   /// Null unless the device evicts.
   std::unique_ptr<Pager> pager;

@@ -77,6 +77,8 @@ struct Event {
     undeclared,
     /// Memory for this launch alone.
     launch_memory,
+    /// A queued kernel has left a scalar as it was, so it is not copied back. Only for the checker.
+    unchanged,
     /// The host, or else the queue `number`, has waited for the queue `awaited`, or else for all.
     waited,
 

@@ -268,18 +268,22 @@ FerryQueue* Operation::share_queue() {
   return queue_.handle;
 }
 
-/// An upload from a range that a download is yet to write must follow it, and read afterwards.
+/// An upload from a range that a download is yet to write must follow it, and read afterwards. If
+/// that download may come to nothing, the present value is needed too.
 void Operation::find_late_uploads() {
   queue_.late_uploads.clear();
   if (timeline().downloads().size() == 0) return;
   std::erase_if(plan_.uploads, [this](const Transfer& upload) {
     bool late = false;
-    timeline().downloads().for_each_in(upload.host, [&](Ticket download) {
-      if (timeline().is_done(download)) return;
+    bool may_stay = true;
+    timeline().downloads().for_each_in(upload.host, [&](const PendingDownloads::Claim& download) {
+      if (timeline().is_done(download.ticket)) return;
       late = true;
-      plan_.after.push_back(download);
+      may_stay &= download.writes == Writes::if_changed && download.range == upload.host;
+      plan_.after.push_back(download.ticket);
     });
     if (late) queue_.late_uploads.push_back(upload);
+    if (late && may_stay) watch(upload);
     return late;
   });
 }
@@ -301,10 +305,16 @@ void Operation::release_blocks() {
 void Operation::submit(Reach reach) {
   // Other threads must learn of the downloads and releases before the mutex is first released.
   find_late_uploads();
+  const bool precedes_kernel = entered_ != nullptr && scope_ != Scope::data;
+  if (precedes_kernel && scope_ == Scope::queued_kernel) watch_kernels_scalars();
   if (backend_.is_discrete()) settle_held_writes(reach);
   const bool has_transfers =
       plan_.has_transfers() || !queue_.late_uploads.empty() || !queue_.taken_over->empty();
-  for (const Transfer& download : plan_.downloads) timeline().downloads().add(download.host, now_);
+  for (const Transfer& download : plan_.downloads) {
+    timeline().downloads().add(
+        {download.host, now_,
+         find_kernels_scalar(download) != nullptr ? Writes::if_changed : Writes::always});
+  }
   release_blocks();
   if (plan_.after_blocking_kernels) {
     for (const Ticket kernel : timeline().blocking_kernels()) plan_.after.push_back(kernel);
@@ -332,6 +342,10 @@ void Operation::submit(Reach reach) {
       timed(Event::Kind::upload, send);
     }
     if (!plan_.downloads.empty()) fetch_downloads();
+  }
+  if (scalars_ != nullptr && !precedes_kernel) {
+    queue_scalar_step(ScalarWatch::finish);
+    scalars_ = nullptr;
   }
   timeline().mark_submitted(now_);
   if (plan_.keeps_record) report_after_copies();

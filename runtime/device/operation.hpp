@@ -124,8 +124,21 @@ class Operation {
   void settle_held_writes(Reach reach);
   void send_held_writes();
 
+  // operation_scalars.cpp
+  [[nodiscard]] bool can_watch(const Transfer& upload) const;
+  [[nodiscard]] ScalarWatch::Use* find_scalar(const Transfer& transfer) const;
+  /// An update reads a scalar only for an upload, and downloads it like any other data.
+  [[nodiscard]] ScalarWatch::Use* find_kernels_scalar(const Transfer& download) const {
+    return scope_ == Scope::queued_kernel ? find_scalar(download) : nullptr;
+  }
+  void watch(const Transfer& upload);
+  void watch_kernels_scalars();
+  void queue_scalar_step(void (*step)(ScalarWatch::Use*));
+  void leave_unchanged_scalars_out();
+
   // operation_uploads.cpp
   void send_uploads();
+  void send_late_uploads();
   void send_pack();
   void send_upload(const Transfer& upload);
   void send_captured(DeviceAddress to, HostRange from);
@@ -162,6 +175,8 @@ class Operation {
   /// Its entry is in the present table, and has yet to be seen through.
   Construct* entered_ = nullptr;
   Scope scope_ = Scope::data;
+  /// The scalars that it has read, until the step that ends their use is queued.
+  ScalarWatch::Use* scalars_ = nullptr;
   /// The newest of the pager's fetches that the work needs.
   std::uint64_t awaited_fetch_ = 0;
 };

@@ -34,6 +34,7 @@ void Operation::leave_constants_out() {
 
 void Operation::fetch_downloads() {
   leave_constants_out();
+  if (checker != nullptr) leave_unchanged_scalars_out();
   const bool lands = backend_.is_discrete() && choice_.blocks() && has_landing();
   queue_.arrivals.clear();
   timed(Event::Kind::download, [&] {
@@ -54,6 +55,8 @@ void Operation::fetch_downloads() {
 }
 
 void Operation::fetch_directly(const Transfer& download) {
+  if (ScalarWatch::Use* scalar = find_kernels_scalar(download))
+    return copying(Event::Kind::download, download, [scalar] { scalar->is_returned = true; });
   const HostRange host = download.host;
   const bool piped = choice_.blocks() && host.size >= Pipeline::least_bytes && !is_pinned(host) &&
                      take_pipeline(host.size);

@@ -22,12 +22,7 @@ void Operation::send_uploads() {
       if (!plan_.pack.contains(upload.device)) send_upload(upload);
     });
   }
-  for (const Transfer& upload : queue_.late_uploads) {
-    copying(Event::Kind::upload, upload, [&] {
-      const Unlocked unlocked(lock_);
-      upload_unlocked(upload.device, to_pointer(upload.host.begin), upload.host.size);
-    });
-  }
+  send_late_uploads();
   for (const Patch& patch : plan_.patches) {
     const auto overwrote_patch = [&](const Transfer& upload) {
       return DeviceRange{upload.device, upload.host.size}.contains(patch.device);
@@ -37,6 +32,21 @@ void Operation::send_uploads() {
       send_captured(patch.device, HostRange::of(&patch.value, sizeof patch.value));
     }
   }
+}
+
+void Operation::send_late_uploads() {
+  bool sends_scalars = false;
+  for (const Transfer& upload : queue_.late_uploads) {
+    copying(Event::Kind::upload, upload, [&] {
+      if (ScalarWatch::Use* scalar = find_scalar(upload)) {
+        scalar->is_sent = sends_scalars = true;
+        return;
+      }
+      const Unlocked unlocked(lock_);
+      upload_unlocked(upload.device, to_pointer(upload.host.begin), upload.host.size);
+    });
+  }
+  if (sends_scalars) queue_scalar_step(ScalarWatch::send);
 }
 
 void Operation::send_pack() {

@@ -2,34 +2,33 @@
 
 namespace ferry {
 
-void PendingDownloads::add(HostRange range, Ticket ticket) {
+void PendingDownloads::add(const Claim& claim) {
+  const HostRange range = claim.range;
   while (Entry* entry = first_in(range)) {
-    const Entry old = *entry;
+    const Claim old = entry->claim;
     erase(*entry);
     if (old.range.begin < range.begin) {
-      insert(HostRange::between(old.range.begin, range.begin), old.ticket);
+      insert({HostRange::between(old.range.begin, range.begin), old.ticket});
     }
     if (range.end() < old.range.end()) {
-      insert(HostRange::between(range.end(), old.range.end()), old.ticket);
+      insert({HostRange::between(range.end(), old.range.end()), old.ticket});
     }
   }
-  insert(range, ticket);
+  insert(claim);
 }
 
 PendingDownloads::Entry* PendingDownloads::first_in(HostRange range) {
-  Entry* found =
-      entries_.first_not([range](const Entry& entry) { return entry.range.end() <= range.begin; });
-  return found != nullptr && found->range.overlaps(range) ? found : nullptr;
+  Entry* found = entries_.first_not(
+      [range](const Entry& entry) { return entry.claim.range.end() <= range.begin; });
+  return found != nullptr && found->claim.range.overlaps(range) ? found : nullptr;
 }
 
 PendingDownloads::Entry* PendingDownloads::next_in(HostRange range, const Entry& entry) {
-  if (entry.range.end() >= range.end()) return nullptr;
-  return first_in(HostRange::between(entry.range.end(), range.end()));
+  if (entry.claim.range.end() >= range.end()) return nullptr;
+  return first_in(HostRange::between(entry.claim.range.end(), range.end()));
 }
 
-void PendingDownloads::insert(HostRange range, Ticket ticket) {
-  entries_.insert(nodes_.make({range, ticket}));
-}
+void PendingDownloads::insert(const Claim& claim) { entries_.insert(nodes_.make({claim})); }
 
 void PendingDownloads::erase(Entry& entry) {
   entries_.erase(entry);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "mapping/address.hpp"
 #include "mapping/node_pool.hpp"
@@ -12,16 +13,24 @@
 
 namespace ferry {
 
+enum class Writes : std::uint8_t { always, if_changed };
+
 class PendingDownloads {
  public:
-  /// Replaces what earlier downloads had claimed of the range.
-  void add(HostRange range, Ticket ticket);
+  struct Claim {
+    HostRange range;
+    Ticket ticket;
+    Writes writes = Writes::always;
+  };
 
-  /// Calls `visit(ticket)` for each download that overlaps the range, done or not.
+  /// Replaces what earlier downloads had claimed of the range.
+  void add(const Claim& claim);
+
+  /// Calls `visit(claim)` for each download that overlaps the range, done or not.
   template <class Visit>
   void for_each_in(HostRange range, Visit visit) {
     for (const Entry* entry = first_in(range); entry != nullptr; entry = next_in(range, *entry)) {
-      visit(entry->ticket);
+      visit(entry->claim);
     }
   }
 
@@ -31,7 +40,7 @@ class PendingDownloads {
     for (Entry* entry = first_in(everything); entry != nullptr;) {
       Entry& current = *entry;
       entry = next_in(everything, current);
-      if (is_done(current.ticket)) erase(current);
+      if (is_done(current.claim.ticket)) erase(current);
     }
   }
 
@@ -39,15 +48,14 @@ class PendingDownloads {
 
  private:
   struct Entry {
-    HostRange range;
-    Ticket ticket;
+    Claim claim;
     SplayLinks<Entry> links{};
   };
-  static HostAddress key(const Entry& entry) { return entry.range.begin; }
+  static HostAddress key(const Entry& entry) { return entry.claim.range.begin; }
 
   Entry* first_in(HostRange range);
   Entry* next_in(HostRange range, const Entry& entry);
-  void insert(HostRange range, Ticket ticket);
+  void insert(const Claim& claim);
   void erase(Entry& entry);
 
   NodePool<Entry> nodes_;

@@ -92,7 +92,7 @@ TEST_CASE("each byte belongs to the last download that was planned for it", "[pr
   std::map<HostAddress, std::uint64_t> model;
   for (std::uint64_t sequence = 1; sequence <= 500; ++sequence) {
     const HostRange range{1 + random.below(100), 1 + random.below(20)};
-    downloads.add(range, {0, sequence});
+    downloads.add({range, {0, sequence}});
     for (HostAddress byte = range.begin; byte < range.end(); ++byte) model[byte] = sequence;
     if (random.one_in(10)) {
       downloads.erase_if([](Ticket ticket) { return ticket.sequence % 2 == 0; });
@@ -102,7 +102,7 @@ TEST_CASE("each byte belongs to the last download that was planned for it", "[pr
     const HostRange asked{1 + random.below(100), 1 + random.below(20)};
     std::set<std::uint64_t> found;
     std::set<std::uint64_t> expected;
-    downloads.for_each_in(asked, [&](Ticket ticket) { found.insert(ticket.sequence); });
+    downloads.for_each_in(asked, [&](const auto& claim) { found.insert(claim.ticket.sequence); });
     for (const auto& [byte, last] : model) {
       if (asked.contains(byte)) expected.insert(last);
     }
