@@ -45,6 +45,7 @@ add_library(ferry SHARED
   frontends/gcc/gomp.cpp frontends/gcc/host_program.cpp frontends/gcc/host_region.cpp
   frontends/gcc/host_tasks.cpp frontends/gcc/host_teams.cpp frontends/gcc/named_storage.cpp
   frontends/gcc/origin.cpp frontends/gcc/owned_map_list.cpp frontends/gcc/ptx_program.cpp
+  frontends/gcc/map_list.cpp frontends/gcc/program_order.cpp
   frontends/gcc/target_region.cpp frontends/gcc/target_tasks.cpp frontends/gcc/thread_state.cpp
   frontends/llvm/extensions.cpp frontends/llvm/gpu_image.cpp frontends/llvm/helper_task.cpp
   frontends/llvm/host_call.cpp frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp)

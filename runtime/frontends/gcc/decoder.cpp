@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <limits>
 
 #include "runtime/base/error.hpp"
 #include "runtime/frontends/gcc/origin.hpp"
@@ -14,10 +13,6 @@ namespace ferry::gcc {
 namespace {
 
 using enum MapKind;
-
-bool sets_pointer(MapKind kind) {
-  return kind == pointer || kind == always_pointer || kind == pointer_to_zero_length;
-}
 
 bool requires_presence(MapKind kind) {
   return kind == present || (kind >= always_present_to && kind <= always_present_tofrom);
@@ -155,7 +150,7 @@ class Decoder {
   }
 
   [[nodiscard]] bool next_sets_pointer_at(HostAddress slot) const {
-    return index_ + 1 < maps_.count && sets_pointer(maps_.kind(index_ + 1)) &&
+    return index_ + 1 < maps_.count && maps_.sets_pointer(index_ + 1) &&
            maps_.range(index_ + 1).begin == slot;
   }
 
@@ -183,9 +178,35 @@ class Decoder {
       return false;
     if (directive_ != Directive::compute || pointer_link.value == 0) return false;
     if (device_.find(HostRange{pointer_link.pointee.begin})) return false;
-    const int version = origin_of(host_address(maps_.kinds))->version;
+    const int version = origin_of(maps_.caller)->version;
     return (libgomp_rules_ || version == 12 || version == 13) &&
            !device_.knows(DeviceAddress{pointer_link.value});
+  }
+
+  /// For OpenACC's s.p[0:n], GCC lists s.p as a member, or in Fortran its descriptor, twice.
+  [[nodiscard]] bool only_holds_pointer() const {
+    const MapKind kind = maps_.kind(index_);
+    if (kind == descriptor) {
+      return std::ranges::any_of(construct_.items, [this](const Item& item) {
+        return item.holds_pointers && item.range == range_;
+      });
+    }
+    if (kind != release && kind != remove && (kind != alloc || !is_member())) return false;
+    bool is_pointer = range_.size == pointer_bytes;
+    for (std::size_t later = index_ + 1; later < maps_.count; ++later) {
+      if (maps_.addresses[later] != maps_.addresses[index_]) continue;
+      is_pointer |= maps_.kind(later) == descriptor && maps_.range(later) == range_;
+      if (maps_.attaches_or_detaches(later)) return is_pointer;
+    }
+    return false;
+  }
+
+  /// GCC copies a scalar both ways if it is declared inside `acc data`, where it should be
+  /// firstprivate. Nothing tells that from a `copy` clause.
+  [[nodiscard]] bool is_scalar_of_region(const Item& item) const {
+    constexpr std::size_t parts_of_complex = 2;
+    return directive_ == Directive::compute && item.copy == Copy::both &&
+           range_.size <= parts_of_complex * item.alignment;
   }
 
   Argument add(Item item) {
@@ -199,7 +220,11 @@ class Decoder {
     item.implicit |= !openacc_ && directive_ == Directive::exit_data && item.copy == Copy::none;
     if (item.counter != Counter::none && openacc_ && structured_)
       item.counter = Counter::structured;
-    if (openacc_ && is_member()) item.group = structure_;
+    if (openacc_) {
+      if (is_member()) item.group = structure_;
+      item.holds_pointers = only_holds_pointer();
+      item.returns_if_changed = is_scalar_of_region(item);
+    }
     // OpenMP counts the data that an empty section points into. OpenACC does not, but an MPI rank
     // with nothing to send still names its empty buffer in `use_device`.
     if (!openacc_ || !range_.empty()) {
@@ -237,6 +262,7 @@ class Decoder {
     if (openacc_ || directive_ == Directive::exit_data || directive_ == Directive::update) {
       return Argument::address(base, range_);
     }
+    if (!range_.empty()) construct_.add(SectionBase{base, range_.begin});
     Argument argument = add(span);
     argument.value = base;
     return argument;
@@ -271,6 +297,7 @@ class Decoder {
     if (directive_ == Directive::exit_data) return result;
     std::memcpy(&result.value, to_pointer(slot.begin), pointer_bytes);
     const HostAddress target = result.value + range_.size;
+    if (!openacc_) construct_.add(SectionBase{result.value, target});
     // Any part of that section will do: an implicit one may be present only in part.
     result.pointee = last_data_.begin == target && !last_data_.empty() && last_data_.valid()
                          ? last_data_
@@ -357,13 +384,6 @@ class Decoder {
 };
 
 }  // namespace
-
-bool MapList::has_iterator(std::size_t index) const {
-  if (sizes[index] != std::numeric_limits<std::size_t>::max()) return false;
-  // To an older compiler it is a bias of one byte, or a section of length -1.
-  const int version = origin_of(host_address(kinds))->version;
-  return version >= 16 || version == 0;
-}
 
 void decode(Device& device, const MapList& maps, Language language, Directive directive,
             Construct& construct) {

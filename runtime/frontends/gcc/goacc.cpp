@@ -155,7 +155,8 @@ void GOACC_parallel_keyed(int flags, void (*function)(void*), std::size_t count,
     Device* device = device_for(call, flags);
     call.between(acc_ev_compute_construct_start, [&] {
       if (device == nullptr) return function(static_cast<void*>(addresses));
-      launch(*device, function, {count, addresses, sizes, kinds}, shape, call.queue());
+      const HostAddress caller = host_address(reinterpret_cast<void*>(function));
+      launch(*device, function, {count, addresses, sizes, kinds, caller}, shape, call.queue());
     });
   });
   va_end(words);

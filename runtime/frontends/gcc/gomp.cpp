@@ -1,6 +1,8 @@
 // The calls that GCC emits for OpenMP's device constructs.
 #include <cstring>
 #include <memory>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "runtime/base/error.hpp"
@@ -9,6 +11,7 @@
 #include "runtime/frontends/gcc/dependences.hpp"
 #include "runtime/frontends/gcc/host_tasks.hpp"
 #include "runtime/frontends/gcc/owned_map_list.hpp"
+#include "runtime/frontends/gcc/program_order.hpp"
 #include "runtime/frontends/gcc/target_region.hpp"
 #include "runtime/frontends/gcc/target_tasks.hpp"
 #include "runtime/frontends/openmp/context.hpp"
@@ -52,20 +55,29 @@ struct Request {
 
 struct DeferredRequest {
   DeferredRequest(const Request& what, const MapList& list, void** depend)
-      : request(what), maps(list, what.device, depend) {}
+      : request(what), maps(list, what.device, depend) {
+    if (what.device != nullptr) device_number = std::exchange(request.device, nullptr)->number();
+  }
 
   static void run(void* data) {
     const std::unique_ptr<DeferredRequest> self(*static_cast<DeferredRequest**>(data));
-    fatal_on_error(self->request.description,
-                   [&] { self->request.perform(self->maps.list(), QueueChoice::blocking()); });
+    fatal_on_error(self->request.description, [&] {
+      if (self->device_number) self->request.device = &device(*self->device_number);
+      self->request.perform(self->maps.list(), QueueChoice::blocking());
+    });
   }
 
   Request request;
   gcc::OwnedMapList maps;
+  /// The device may be shut down before the task runs.
+  std::optional<int> device_number;
 };
 
-void schedule(const Request& request, const MapList& maps, unsigned flags, void** depend) {
-  if ((flags & flag_nowait) == 0) {
+void schedule(const Request& request, const MapList& maps, unsigned flags, void** clauses) {
+  const auto waiting = (flags & flag_nowait) == 0 ? gcc::Waiting::waits : gcc::Waiting::nowait;
+  gcc::ProgramOrder order(request.directive, waiting, maps.caller, clauses);
+  void** depend = order.dependences();
+  if (waiting == gcc::Waiting::waits) {
     gcc::wait_for_tasks(depend);
     return request.perform(maps, QueueChoice::blocking());
   }
@@ -86,8 +98,17 @@ void schedule(const Request& request, const MapList& maps, unsigned flags, void*
                    depend);
 }
 
-void schedule_data(const EntryPoint& description, Directive directive, int number,
-                   const MapList& maps, unsigned flags, void** depend) {
+/// Every entry point here has its return address as its site.
+HostAddress caller_of(const EntryPoint& entry) { return static_cast<HostAddress>(entry.site()); }
+
+void keep_program_order() {
+  gcc::ProgramOrder order(Directive::data_region, gcc::Waiting::waits, 0, nullptr);
+  gcc::wait_for_tasks(order.dependences());
+}
+
+void schedule_data(const EntryPoint& description, Directive directive, int number, MapList maps,
+                   unsigned flags, void** depend) {
+  maps.caller = caller_of(description);
   fatal_on_error(description, [&] {
     schedule({description, directive, device_for(number)}, maps, flags, depend);
   });
@@ -121,19 +142,25 @@ void GOMP_target_ext(int number, void (*function)(void*), std::size_t count, voi
       return on_host(use_host, function, count, addresses, sizes, kinds, flags, depend, arguments);
     }
     schedule({entry, Directive::compute, device, function, gcc::read_target_arguments(arguments)},
-             {count, addresses, sizes, kinds}, flags, depend);
+             {count, addresses, sizes, kinds, caller_of(entry)}, flags, depend);
   });
 }
 
 void GOMP_target_data_ext(int number, std::size_t count, void** addresses, const std::size_t* sizes,
                           const std::uint16_t* kinds) noexcept {
-  fatal_on_error("omp target data", [&] {
-    gcc::begin_data_region(device_for(number), {count, addresses, sizes, kinds}, Language::openmp);
+  const EntryPoint entry("omp target data");
+  fatal_on_error(entry, [&] {
+    keep_program_order();
+    gcc::begin_data_region(device_for(number), {count, addresses, sizes, kinds, caller_of(entry)},
+                           Language::openmp);
   });
 }
 
 void GOMP_target_end_data() noexcept {
-  fatal_on_error({"end of omp target data", gcc::site_of_data_region()}, gcc::end_data_region);
+  fatal_on_error({"end of omp target data", gcc::site_of_data_region()}, [] {
+    keep_program_order();
+    gcc::end_data_region();
+  });
 }
 
 void GOMP_target_update_ext(int number, std::size_t count, void** addresses,

@@ -33,6 +33,20 @@ bool holds(const LoadedObject& object, HostAddress address) {
   return object.segment_of({address, 1}, PT_LOAD) != nullptr;
 }
 
+/// A unit that calls nothing in Fortran's library still leaves its file's name, or a module's.
+bool has_fortran(const ElfView& file) {
+  const auto is_fortrans = [](const ElfView::Symbol& symbol) {
+    const std::string_view name = symbol.name;
+    if (ELF64_ST_TYPE(symbol.entry.st_info) != STT_FILE)
+      return name.starts_with("_gfortran_") || name.find("_MOD_") != std::string_view::npos;
+    const std::size_t dot = name.rfind('.');
+    return dot != std::string_view::npos &&
+           (name.substr(dot).starts_with(".f") || name.substr(dot).starts_with(".F"));
+  };
+  return std::ranges::any_of(file.symbols(SHT_DYNSYM), is_fortrans) ||
+         std::ranges::any_of(file.symbols(SHT_SYMTAB), is_fortrans);
+}
+
 Origin examine(HostAddress address) {
   const std::vector<LoadedObject> objects = LoadedObject::all();
   const auto found =
@@ -40,10 +54,13 @@ Origin examine(HostAddress address) {
   if (found == objects.end()) return {};
   const MappedFile mapped(*found);
   const ElfView file(mapped.bytes());
-  return {.object = *found,
-          .is_library = found != objects.begin(),
-          .version = newest_version(file),
-          .lacks_table = file.section(".gnu.offload_funcs") == nullptr && has_regions(*found)};
+  Origin origin{
+      .object = *found,
+      .is_library = found != objects.begin(),
+      .version = newest_version(file),
+      .lacks_table = file.section(".gnu.offload_funcs") == nullptr && has_regions(*found)};
+  origin.drops_dependences = origin.version <= 12 && has_fortran(file);
+  return origin;
 }
 
 struct Cache {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "runtime/frontends/gcc/decoder.hpp"
@@ -19,8 +20,8 @@ class OwnedMapList {
   OwnedMapList& operator=(const OwnedMapList&) = delete;
   ~OwnedMapList() = default;
 
-  /// The kinds are a constant of the program's.
-  MapList list() { return {addresses_.size(), addresses_.data(), sizes_.data(), kinds_}; }
+  /// Call it once, when the construct is carried out.
+  MapList list();
 
  private:
   struct Value {
@@ -34,10 +35,14 @@ class OwnedMapList {
 
   std::vector<void*> addresses_;
   std::vector<std::size_t> sizes_;
-  const std::uint16_t* kinds_;
+  std::vector<std::uint16_t> kinds_;
+  HostAddress caller_;
+  std::vector<bool> iterated_;
   std::vector<std::vector<std::byte>> storage_;
   /// The descriptors and pointers.
   std::vector<Value> moved_;
+  /// The entries that attach or detach a pointer on the stack, and where that lay.
+  std::vector<std::pair<std::size_t, HostAddress>> attached_;
 };
 
 }  // namespace ferry::gcc
