@@ -24,6 +24,7 @@ add_subdirectory(programs)
 add_subdirectory(commands)
 add_subdirectory(cuda-path)
 add_subdirectory(guest)
+add_subdirectory(mapping-rules)
 add_subdirectory(check)
 
 set(check_libgomp "${CMAKE_CURRENT_SOURCE_DIR}/libgomp/check")
