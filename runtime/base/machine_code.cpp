@@ -51,9 +51,12 @@ std::set<HostAddress> import_slots(const LoadedObject& object, std::string_view 
   std::set<HostAddress> slots;
   for (const auto& [table, bytes] :
        {std::pair{DT_JMPREL, DT_PLTRELSZ}, std::pair{DT_RELA, DT_RELASZ}}) {
+    const std::span relocations(static_cast<const Elf64_Rela*>(to_pointer(values[table])),
+                                values[bytes] / sizeof(Elf64_Rela));
+    // The first ones have no symbol, and each kernel adds to them.
+    const std::size_t relative = table == DT_RELA ? values[DT_RELACOUNT] : 0;
     for (const Elf64_Rela& relocation :
-         std::span(static_cast<const Elf64_Rela*>(to_pointer(values[table])),
-                   values[bytes] / sizeof(Elf64_Rela))) {
+         relocations.subspan(std::min(relative, relocations.size()))) {
       const auto symbol =
           read<Elf64_Sym>(values[DT_SYMTAB] + (ELF64_R_SYM(relocation.r_info) * sizeof(Elf64_Sym)));
       const std::string_view name =
