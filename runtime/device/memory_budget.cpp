@@ -1,6 +1,7 @@
 #include "runtime/device/memory_budget.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "mapping/block.hpp"
 #include "runtime/base/error.hpp"
@@ -10,8 +11,8 @@ namespace {
 
 /// The rest is for the driver's own needs, and for libraries such as cuBLAS.
 constexpr Amount usual_limit_when_evicting{.share = 0.9};
-/// Each resident slab is an entry in the system's tables, and a candidate for each eviction.
-constexpr std::uint64_t most_resident_slabs = 8192;
+/// Each resident slab is an entry in the system's tables. There are less than twice this many.
+constexpr std::uint64_t usual_resident_slabs = 8192;
 
 std::size_t page_bytes_for(const Backend& backend, std::uint64_t limit) {
   const FerryPlugin& table = backend.table();
@@ -23,7 +24,8 @@ std::size_t page_bytes_for(const Backend& backend, std::uint64_t limit) {
   }
   std::size_t bytes = 0;
   backend.check(table.page_size(backend.handle(), &bytes), "tell its page size");
-  return align_up(std::max<std::uint64_t>(limit / most_resident_slabs, 1),
+  // Tiles are mostly powers of two, and would leave a part of any other page unused.
+  return align_up(std::bit_floor(std::max<std::uint64_t>(limit / usual_resident_slabs, 1)),
                   align_up(std::max<std::size_t>(bytes, 1), 2 * block_alignment));
 }
 

@@ -204,7 +204,7 @@ bool Pager::fetch_all(Lock& lock, std::vector<Slab*> slabs, Patience patience) {
   poll_fetches(lock);
 
   const auto activity_of = [this](const Slab& slab) {
-    if (zone_.is_idle(slab.range)) return Residency::Activity::empty;
+    if (slab.may_be_empty && zone_.is_idle(slab.range)) return Residency::Activity::empty;
     const bool is_running = std::ranges::find(slab.uses, latest_kernel_) != slab.uses.end() &&
                             !timeline_.is_done(latest_kernel_);
     return is_running ? Residency::Activity::running : Residency::Activity::quiet;

@@ -65,6 +65,10 @@ void Residency::note_change(const Slab& slab) {
   pinned_bytes_ += place.pinned_bytes;
 }
 
+void Residency::note_empty(SlabId id) {
+  if (!std::exchange(slabs_[id].may_be_empty, true)) maybe_empty_.insert(id);
+}
+
 void Residency::shelve_changed() {
   for (const SlabId id : changed_) {
     const Slab& slab = slabs_[id];
@@ -132,6 +136,7 @@ void Residency::Victims::consider_an_empty_one() {
     next_empty_ = *id + 1;
     const bool is_empty =
         slab.state == Slab::State::resident && activity_of_(slab) == Activity::empty;
+    slab.may_be_empty = is_empty;
     id = is_empty ? std::next(id) : ids.erase(id);
     if (is_empty && consider(slab)) return;
   }

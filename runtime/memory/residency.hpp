@@ -35,6 +35,8 @@ struct Slab {
   bool doomed = false;
   /// The program has said that it needs it soon.
   bool touched = false;
+  /// If not, and it is resident, it holds a block.
+  bool may_be_empty = false;
   /// Threads that are copying to or from the spill.
   std::uint32_t copiers = 0;
   /// By standing: how many mappings in it have that. The ordinary ones are not counted.
@@ -66,7 +68,7 @@ class Residency {
   /// Call it whenever the slab's standing, `dirty`, `touched` or `last_use` changes.
   void note_change(const Slab& slab);
   /// Call it when the slab has lost its last block.
-  void note_empty(SlabId id) { maybe_empty_.insert(id); }
+  void note_empty(SlabId id);
   [[nodiscard]] std::uint64_t resident_pinned_bytes() const { return pinned_bytes_; }
   [[nodiscard]] const std::vector<Slab*>& resident() const { return resident_; }
   [[nodiscard]] bool all_resident() const { return resident_.size() == by_end_.size(); }
