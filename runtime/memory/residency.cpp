@@ -146,8 +146,10 @@ void Residency::Victims::consider_an_empty_one() {
 void Residency::Victims::consider_ends() {
   std::deque<Slab>& slabs = residency_->slabs_;
   for (auto& [begin, end] : rests_) {
-    while (begin != end && !consider(slabs[(begin++)->second])) continue;
-    while (begin != end && !consider(slabs[(--end)->second])) continue;
+    for (bool found = false; !found && begin != end; ++begin)
+      found = consider(slabs[begin->second]);
+    for (bool found = false; !found && begin != end; --end)
+      found = consider(slabs[std::prev(end)->second]);
   }
 }
 
