@@ -9,9 +9,9 @@ namespace ferry::cli {
 void RankTimes::add(const RankFile& file, double seconds) {
   sum_ += seconds;
   const double own = by_rank_[file.rank_index] += seconds;
-  if (slowest_ != nullptr && own <= most_) return;
+  if (!slowest_.empty() && own <= most_) return;
   most_ = own;
-  slowest_ = &file;
+  slowest_ = file.rank_label;
 }
 
 double RankTimes::least() const {
@@ -23,7 +23,7 @@ double RankTimes::imbalance() const {
   return sum_ > 0 ? (most_ / (sum_ / static_cast<double>(ranks_))) - 1 : 0;
 }
 
-std::string RankTimes::slowest() const { return escaped(slowest_->rank_label); }
+std::string RankTimes::slowest() const { return escaped(slowest_); }
 
 std::string RankTimes::verdict() const {
   return text("\nimbalance: {} has {:.0f}% more device time than the mean\n", slowest(),

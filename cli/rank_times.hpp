@@ -20,7 +20,6 @@ class RankTimes {
   [[nodiscard]] double most() const { return most_; }
   /// By how much the most lies above the mean, as a share of that.
   [[nodiscard]] double imbalance() const;
-  /// Call `add` first.
   [[nodiscard]] std::string slowest() const;
   /// The last lines of a table.
   [[nodiscard]] std::string verdict() const;
@@ -31,7 +30,7 @@ class RankTimes {
   std::map<std::size_t, double> by_rank_;
   double sum_ = 0;
   double most_ = 0;
-  const RankFile* slowest_ = nullptr;
+  std::string_view slowest_;
 };
 
 }  // namespace ferry::cli
