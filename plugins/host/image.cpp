@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <string_view>
 #include <system_error>
 #include <utility>
 
@@ -57,6 +58,35 @@ ino_t inode_of(int file) {
   return fstat(file, &status) == 0 ? status.st_ino : 0;
 }
 
+template <class Entry>
+Entry read_entry(std::string_view image, std::size_t table, std::size_t index) {
+  const std::size_t offset = table + (index * sizeof(Entry));
+  if (offset > image.size() || image.size() - offset < sizeof(Entry))
+    throw Failure(FERRY_FAILED, "its image is cut short");
+  Entry entry{};
+  std::memcpy(&entry, &image[offset], sizeof entry);
+  return entry;
+}
+
+/// Of what the image itself defines. dladdr1 knows that too, but walks all symbols for each one.
+std::unordered_map<std::string, std::size_t> symbol_sizes(FerryBytes bytes) {
+  const std::string_view image(static_cast<const char*>(bytes.data), bytes.size);
+  const auto header = read_entry<Elf64_Ehdr>(image, 0, 0);
+  std::unordered_map<std::string, std::size_t> sizes;
+  for (std::size_t section = 0; section < header.e_shnum; ++section) {
+    const auto table = read_entry<Elf64_Shdr>(image, header.e_shoff, section);
+    if (table.sh_type != SHT_DYNSYM) continue;
+    const auto names = read_entry<Elf64_Shdr>(image, header.e_shoff, table.sh_link);
+    for (std::size_t index = 0; index < table.sh_size / sizeof(Elf64_Sym); ++index) {
+      const auto symbol = read_entry<Elf64_Sym>(image, table.sh_offset, index);
+      const std::string_view name = image.substr(names.sh_offset + symbol.st_name);
+      if (symbol.st_shndx != SHN_UNDEF)
+        sizes.emplace(name.substr(0, name.find('\0')), symbol.st_size);
+    }
+  }
+  return sizes;
+}
+
 }  // namespace
 
 void Image::check(const FerryImageSource& source) {
@@ -77,6 +107,7 @@ void Image::check(const FerryImageSource& source) {
 
 Image::Image(const FerryImageSource& source) {
   check(source);
+  sizes_ = symbol_sizes(*source.parts);
   file_ = copy_to_memory_file(*source.parts);
   inode_ = inode_of(file_);
   // The loader knows libraries by path, so an earlier image that had this descriptor and is still
@@ -100,15 +131,11 @@ Image::~Image() {
 }
 
 std::optional<Image::Symbol> Image::find(const char* name) const {
+  // dlsym alone would also search the libraries that the image needs.
+  const auto size = sizes_.find(name);
+  if (size == sizes_.end()) return {};
   void* address = dlsym(library_, name);
-  Dl_info info{};
-  void* entry = nullptr;
-  // dlsym also searches the libraries that the image needs.
-  if (address == nullptr || dladdr1(address, &info, &entry, RTLD_DL_SYMENT) == 0 ||
-      info.dli_fname != path_) {
-    return {};
-  }
-  return Symbol{address, entry == nullptr ? 0 : static_cast<const Elf64_Sym*>(entry)->st_size};
+  return address == nullptr ? std::nullopt : std::optional(Symbol{address, size->second});
 }
 
 }  // namespace ferry::host

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <unordered_map>
 
 namespace ferry::host {
 
@@ -32,6 +33,7 @@ class Image {
   ino_t inode_ = 0;
   std::string path_;
   void* library_ = nullptr;
+  std::unordered_map<std::string, std::size_t> sizes_;
 };
 
 }  // namespace ferry::host
