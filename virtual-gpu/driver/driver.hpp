@@ -29,7 +29,7 @@ struct Driver {
     while (contexts.size() < settings.devices) {
       contexts.push_back({.device = static_cast<CUdevice>(contexts.size())});
     }
-    if (!settings.launches_file.empty()) launches.open(settings.launches_file);
+    if (!settings.launches_file.empty()) std::ofstream(settings.launches_file).close();
   }
 
   const Settings settings;
@@ -45,7 +45,6 @@ struct Driver {
   Handles<CUlinkState_st> links;
   Handles<CUmod_st> modules;
   Handles<CUfunc_st> functions;
-  std::ofstream launches;
 };
 
 }  // namespace virtual_gpu::driver

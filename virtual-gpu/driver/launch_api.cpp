@@ -64,13 +64,15 @@ void check_shape(const machine::Launch& launch, const CUfunc_st& function) {
           "the kernel has not been allowed that much shared memory");
 }
 
-void record(std::ofstream& file, const machine::Launch& launch) {
-  if (!file.is_open()) return;
+/// No descriptor is kept, since the program may close it and use its number again.
+void record(const std::string& path, const machine::Launch& launch) {
+  if (path.empty()) return;
+  std::ofstream file(path, std::ios::app);
   file << launch.kernel->function->name << std::dec << " grid " << launch.grid[0] << " block "
        << launch.block[0] << 'x' << launch.block[1] << " shared " << launch.dynamic_shared_bytes
        << " parameters" << std::hex;
   for (const std::uint64_t word : launch.arguments) file << ' ' << word;
-  file << '\n' << std::flush;
+  file << '\n';
 }
 
 }  // namespace
@@ -157,7 +159,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
         .multiprocessors = driver.settings.multiprocessors,
         .most_calls = std::max<std::size_t>(1024, context.stack_bytes / bytes_per_call)};
     check_shape(launch, own);
-    record(driver.launches, launch);
+    record(driver.settings.launches_file, launch);
     call.enqueue(queue, {.kernel = driver.scheduler.make_grid(std::move(launch))});
   });
 }
