@@ -4,8 +4,8 @@
 
 #include "check.h"
 
-static int is_present(void* address) {
-  return omp_target_is_present(address, omp_get_default_device());
+static int is_present(int** address) {
+  return omp_target_is_present((void*)address, omp_get_default_device());
 }
 
 int main(void) {

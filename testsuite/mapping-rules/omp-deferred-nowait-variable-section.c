@@ -31,8 +31,9 @@ __attribute__((noinline)) static void use_the_stack(int* a) {
   want("words taken for a pointer to attach", changed, 0);
 }
 
-int main(int argc, char** argv) {
-  const int n = COUNT - 1 + argc;
+int main(void) {
+  const volatile int length = COUNT;
+  const int n = length;
   int* a = malloc(n * sizeof *a);
 #pragma omp parallel num_threads(2)
 #pragma omp single

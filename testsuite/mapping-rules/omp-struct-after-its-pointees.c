@@ -27,7 +27,7 @@ int main(void) {
   int *rows[2] = {left, right}, **table = rows;
 #pragma omp target enter data map(to : table[1][0 : 4])
 #pragma omp target enter data map(to : table[0 : 2])
-  want("table present", omp_target_is_present(rows, omp_get_default_device()), 1);
+  want("table present", omp_target_is_present((void*)rows, omp_get_default_device()), 1);
 #pragma omp target exit data map(release : table[0 : 2])
 #pragma omp target exit data map(release : table[1][0 : 4])
   want("row still present", omp_target_is_present(right, omp_get_default_device()), 0);

@@ -237,7 +237,10 @@ static void take_step(struct world* world) {
 }
 
 /* With room at the end, so that no array's pointer lies just past another's section. */
-static cell* new_cells(void) { return (cell*)malloc(cell_count + HALO) + HALO; }
+static cell* new_cells(void) {
+  cell* memory = malloc(cell_count + HALO);
+  return memory + HALO;
+}
 
 static void run_world(struct world* world) {
   world->random = (unsigned long long)world->seed * (THREADS + 1) + world->thread;
