@@ -71,8 +71,6 @@ struct Accesses {
         result[lane] = read(locate(core, hint, bases[lane] + offset, lane, access));
       });
     }
-    if (instruction.is_volatile && core.warp->spin.polled(result[first_lane(lanes)]))
-      core.end_turn();
   }
 
   static void store(Core& core, const ptx::Instruction& instruction, Mask lanes) {
@@ -101,6 +99,33 @@ struct Accesses {
       });
     }
     if (ptx::is_in(ptx::Window::global, first_address)) core.warp->spin.wrote();
+  }
+
+  /// Other host threads may be at the same bytes, by the program's intent.
+  static std::atomic_ref<Value> cell(Core& core, const ptx::Instruction& instruction, unsigned lane,
+                                     Access::Kind kind) {
+    const std::uint64_t address = core.value(instruction.operands[1])[lane] + instruction.immediate;
+    std::byte* memory = locate(core, core.regions.hint(&instruction), address, lane,
+                               {kind, sizeof(Value), instruction.alignment});
+    return std::atomic_ref(*reinterpret_cast<Value*>(memory));
+  }
+
+  static void load_volatile(Core& core, const ptx::Instruction& instruction, Mask lanes) {
+    Lanes& result = core.result(instruction.operands[0]);
+    for_each_bit(lanes, [&](unsigned lane) {
+      result[lane] = to_bits(
+          cell(core, instruction, lane, Access::Kind::read).load(std::memory_order_acquire));
+    });
+    if (core.warp->spin.polled(result[first_lane(lanes)])) core.end_turn();
+  }
+
+  static void store_volatile(Core& core, const ptx::Instruction& instruction, Mask lanes) {
+    const Lanes& values = core.value(instruction.operands[0]);
+    for_each_bit(lanes, [&](unsigned lane) {
+      cell(core, instruction, lane, Access::Kind::write)
+          .store(from_bits<Value>(values[lane]), std::memory_order_release);
+    });
+    core.warp->spin.wrote();
   }
 
   static Value updated(Atomic operation, Value old, Value operand, Value replacement) {
@@ -133,22 +158,18 @@ struct Accesses {
   }
 
   static void update(Core& core, const ptx::Instruction& instruction, Mask lanes) {
-    const Access access{Access::Kind::update, sizeof(Value), sizeof(Value)};
     const auto& operands = instruction.operands;
-    Span& hint = core.regions.hint(&instruction);
     bool has_changed = false;
     Value old{};
     for_each_bit(lanes, [&](unsigned lane) {
-      const std::uint64_t address = core.value(operands[1])[lane] + instruction.immediate;
-      const std::atomic_ref cell(
-          *reinterpret_cast<Value*>(locate(core, hint, address, lane, access)));
+      const std::atomic_ref shared = cell(core, instruction, lane, Access::Kind::update);
       Value next{};
-      old = cell.load();
+      old = shared.load();
       do {
         next =
             updated(instruction.as<Atomic>(), old, from_bits<Value>(core.value(operands[2])[lane]),
                     from_bits<Value>(core.value(operands[3])[lane]));
-      } while (to_bits(next) != to_bits(old) && !cell.compare_exchange_weak(old, next));
+      } while (to_bits(next) != to_bits(old) && !shared.compare_exchange_weak(old, next));
       has_changed = has_changed || to_bits(next) != to_bits(old);
       core.result(operands[0])[lane] = to_bits(old);
     });
@@ -170,11 +191,14 @@ Handler memory_handler(const ptx::Instruction& instruction) {
   const auto update = []<class Value>(Value) -> Handler { return Accesses<Value>::update; };
   switch (instruction.opcode) {
     case ptx::Opcode::load:
-      return for_integer(as_integer(type),
-                         []<class Value>(Value) { return vectorised<Accesses<Value>::load>(); });
+      return for_integer(as_integer(type), [&]<class Value>(Value) {
+        return instruction.is_volatile ? Accesses<Value>::load_volatile
+                                       : vectorised<Accesses<Value>::load>();
+      });
     case ptx::Opcode::store:
-      return for_integer(as_integer(type), []<class Value>(Value) {
-        return vectorised<Accesses<std::make_unsigned_t<Value>>::store>();
+      return for_integer(as_integer(type), [&]<class Value>(Value) {
+        using Bits = Accesses<std::make_unsigned_t<Value>>;
+        return instruction.is_volatile ? Bits::store_volatile : vectorised<Bits::store>();
       });
     case ptx::Opcode::atomic:
       return ptx::is_float(type) ? for_float(type, update) : for_integer(type, update);

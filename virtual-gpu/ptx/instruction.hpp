@@ -198,7 +198,7 @@ struct Instruction {
   std::uint8_t alignment = 1;
   /// A conversion between integers clamps, where it would otherwise wrap.
   bool saturates = false;
-  /// A load that may be waiting for another thread.
+  /// An access through which threads signal to one another.
   bool is_volatile = false;
   Operand guard = always;
   std::array<Operand, 6> operands{};

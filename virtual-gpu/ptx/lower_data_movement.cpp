@@ -86,7 +86,7 @@ void ignore_memory_hints(Statement& statement) {
 /// What `ld` and `st` have in common.
 struct Access {
   Access(const Lowering& in, std::size_t value_operand, std::size_t address_operand)
-      : is_volatile(in.statement.take_one_of({".volatile", ".relaxed", ".acquire"})),
+      : is_volatile(in.statement.take_one_of({".volatile", ".relaxed", ".acquire", ".release"})),
         space(in.statement.take_space()),
         type(in.statement.take_type()),
         values(in.operands.elements(in.statement.group(value_operand))),
