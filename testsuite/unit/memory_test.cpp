@@ -11,14 +11,14 @@ namespace ferry::test {
 namespace {
 
 constexpr std::size_t largest_small = 4096;
-constexpr DeviceRange slab{DeviceAddress{0x100000}, 0x10000};
+constexpr DeviceRange whole_slab{DeviceAddress{0x100000}, 0x10000};
 
 TEST_CASE("a zone's blocks never overlap, and it is whole again when all are free", "[property]") {
   const int seed = GENERATE(range(1, 11));
   CAPTURE(seed);
   Random random(seed);
   Zone zone(largest_small);
-  zone.add_slab(slab, 1);
+  zone.add_slab(whole_slab, 1);
   std::vector<Block*> live;
 
   for (int step = 0; step < 2000; ++step) {
@@ -30,16 +30,16 @@ TEST_CASE("a zone's blocks never overlap, and it is whole again when all are fre
       continue;
     }
     std::ranges::sort(live, {}, &Block::address);
-    DeviceAddress end = slab.begin;
+    DeviceAddress end = whole_slab.begin;
     std::size_t widest_gap = 0;
     for (const Block* block : live) {
       if (block->address < end) FAIL("two blocks overlap");
       widest_gap = std::max(widest_gap, block->address - end);
       end = block->address + block->size;
     }
-    REQUIRE(end <= slab.end());
+    REQUIRE(end <= whole_slab.end());
     Block* block = zone.allocate(bytes);
-    REQUIRE((block != nullptr) == (std::max(widest_gap, slab.end() - end) >= bytes));
+    REQUIRE((block != nullptr) == (std::max(widest_gap, whole_slab.end() - end) >= bytes));
     if (block == nullptr) continue;
     REQUIRE((block->size >= bytes && bits(block->address) % block_alignment == 0));
     live.push_back(block);
@@ -51,39 +51,39 @@ TEST_CASE("a zone's blocks never overlap, and it is whole again when all are fre
 
 TEST_CASE("a crumb does not pin a large idle slab") {
   Zone zone(largest_small);
-  zone.add_slab(slab, slab.size);
+  zone.add_slab(whole_slab, whole_slab.size);
   CHECK(zone.allocate(8, Fit::half) == nullptr);
-  CHECK(zone.allocate(slab.size / 4, Fit::half) == nullptr);
-  CHECK(zone.allocate(slab.size / 2, Fit::exact) == nullptr);
-  CHECK(zone.allocate(slab.size / 2, Fit::half) != nullptr);
+  CHECK(zone.allocate(whole_slab.size / 4, Fit::half) == nullptr);
+  CHECK(zone.allocate(whole_slab.size / 2, Fit::exact) == nullptr);
+  CHECK(zone.allocate(whole_slab.size / 2, Fit::half) != nullptr);
   CHECK(zone.remove_idle_slabs(0).empty());
 }
 
 TEST_CASE("a released block is reused at once by its queue, and by others when that is done") {
   Arena arena(largest_small);
-  arena.zone().add_slab(slab, slab.size);
-  Block* block = arena.allocate_in_order(slab.size, 1);
+  arena.zone().add_slab(whole_slab, whole_slab.size);
+  Block* block = arena.allocate_in_order(whole_slab.size, 1);
   arena.release_in_order(*block, {1, 5});
-  CHECK(arena.allocate_in_order(slab.size, 0) == nullptr);
-  REQUIRE(arena.allocate_in_order(slab.size, 1) == block);
+  CHECK(arena.allocate_in_order(whole_slab.size, 0) == nullptr);
+  REQUIRE(arena.allocate_in_order(whole_slab.size, 1) == block);
 
   arena.release_in_order(*block, {1, 6});
   arena.retire({1, 5});
   arena.retire({0, 9});
-  CHECK(arena.allocate_in_order(slab.size, 0) == nullptr);
+  CHECK(arena.allocate_in_order(whole_slab.size, 0) == nullptr);
   arena.retire({1, 6});
-  CHECK(arena.allocate_in_order(slab.size, 0) != nullptr);
+  CHECK(arena.allocate_in_order(whole_slab.size, 0) != nullptr);
 }
 
 TEST_CASE("a block that any queue could reach waits for all of them") {
   Arena arena(largest_small);
-  arena.zone().add_slab(slab, slab.size);
-  arena.release_behind_all(*arena.allocate_in_order(slab.size, 1), 5);
+  arena.zone().add_slab(whole_slab, whole_slab.size);
+  arena.release_behind_all(*arena.allocate_in_order(whole_slab.size, 1), 5);
   arena.retire({1, 5});
   arena.retire_all_before(5);
-  CHECK(arena.allocate_in_order(slab.size, 1) == nullptr);
+  CHECK(arena.allocate_in_order(whole_slab.size, 1) == nullptr);
   arena.retire_all_before(6);
-  CHECK(arena.allocate_in_order(slab.size, 1) != nullptr);
+  CHECK(arena.allocate_in_order(whole_slab.size, 1) != nullptr);
 }
 
 TEST_CASE("each byte belongs to the last download that was planned for it", "[property]") {

@@ -6,16 +6,15 @@
 
 enum { points = 40 };
 
-#define FUNCTIONS(F)                                                                              \
-  F(sin, x)                                                                                       \
-  F(cos, x * 1e6)                                                                                 \
-  F(tan, x) F(asin, x / 8) F(acos, x / 8) F(atan, x) F(atan2, x, 1 - x) F(sinh, x) F(cosh, x)     \
-      F(tanh, x) F(asinh, x) F(exp, x) F(exp2, x) F(expm1, x / 100) F(log, x* x) F(log2, x* x)    \
-          F(log10, x* x) F(log1p, x* x) F(pow, x* x, x) F(sqrt, x* x + 1) F(cbrt, x)              \
-              F(hypot, x, 2) F(erf, x) F(erfc, x) F(tgamma, x* x / 4) F(fmod, x * 1e5, 0.3f)      \
-                  F(remainder, x, 0.7f) F(floor, x) F(ceil, x) F(round, x) F(trunc, x) F(rint, x) \
-                      F(fabs, x) F(fmin, x, 1) F(fdim, x, 1) F(ldexp, x, 9) F(logb, x)            \
-                          F(nextafter, x, 0) F(copysign, 2, x)
+/* clang-format off */
+#define FUNCTIONS(F)                                                                               \
+  F(sin, x) F(cos, x * 1e6) F(tan, x) F(asin, x / 8) F(acos, x / 8) F(atan, x) F(atan2, x, 1 - x)  \
+  F(sinh, x) F(cosh, x) F(tanh, x) F(asinh, x) F(exp, x) F(exp2, x) F(expm1, x / 100)              \
+  F(log, x * x) F(log2, x * x) F(log10, x * x) F(log1p, x * x) F(pow, x * x, x) F(sqrt, x * x + 1) \
+  F(cbrt, x) F(hypot, x, 2) F(erf, x) F(erfc, x) F(tgamma, x * x / 4) F(fmod, x * 1e5, 0.3f)       \
+  F(remainder, x, 0.7f) F(floor, x) F(ceil, x) F(round, x) F(trunc, x) F(rint, x) F(fabs, x)       \
+  F(fmin, x, 1) F(fdim, x, 1) F(ldexp, x, 9) F(logb, x) F(nextafter, x, 0) F(copysign, 2, x)
+/* clang-format on */
 #define NAME(name, ...) #name,
 #define DOUBLE(name, ...) *results++ = name(__VA_ARGS__);
 #define SINGLE(name, ...) *results++ = name##f(__VA_ARGS__);
