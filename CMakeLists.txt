@@ -11,7 +11,6 @@ endif()
 set(FERRY_SANITIZE "" CACHE STRING "address or thread, for scripts/sanitize")
 option(FERRY_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 option(FERRY_CUDA "Build the CUDA plugin and the virtual GPU" ON)
-option(FERRY_OBSERVERS "OFF leaves out locations, logs and profiles, to measure what they cost" ON)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
@@ -58,8 +57,7 @@ install(FILES include/openacc.h include/acc_prof.h DESTINATION ${ferry_openacc_d
 
 add_library(ferry_options INTERFACE)
 target_include_directories(ferry_options INTERFACE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
-target_compile_definitions(ferry_options INTERFACE FERRY_VERSION="${PROJECT_VERSION}"
-  FERRY_OBSERVERS=$<BOOL:${FERRY_OBSERVERS}>)
+target_compile_definitions(ferry_options INTERFACE FERRY_VERSION="${PROJECT_VERSION}")
 target_compile_options(ferry_options INTERFACE
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow -fno-semantic-interposition
   $<$<BOOL:${FERRY_WARNINGS_AS_ERRORS}>:-Werror>)
@@ -87,12 +85,16 @@ function(ferry_optimize_across_files target)
   endif()
 endfunction()
 
-# Reading the standard headers takes longer than most files, so each directory is compiled as one.
-# Names in unnamed namespaces must therefore differ within a directory.
+# Reading the standard headers takes longer than most files, so each directory is compiled as one,
+# with its subdirectories; each frontend counts as a directory. Names in unnamed namespaces must
+# therefore differ there. With WHOLE, all of the target is one.
 function(ferry_compile_by_directory target)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH directory)
+    set(directory "")
+    if(NOT "WHOLE" IN_LIST ARGN AND source MATCHES "^((frontends/)?[^/]+)/")
+      set(directory ${CMAKE_MATCH_1})
+    endif()
     string(MAKE_C_IDENTIFIER "in/${directory}" group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()

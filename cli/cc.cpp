@@ -7,8 +7,8 @@
 
 #include "runtime/base/error.hpp"
 #include "runtime/base/values.hpp"
-#include "runtime/device/plugin.hpp"
-#include "runtime/device/virtual_gpu.hpp"
+#include "runtime/device/backend/plugin.hpp"
+#include "runtime/device/backend/virtual_gpu.hpp"
 
 namespace ferry::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "runtime/base/json_text.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/device/plugin.hpp"
+#include "runtime/device/backend/plugin.hpp"
 
 namespace ferry::cli {
 namespace {

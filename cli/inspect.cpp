@@ -9,9 +9,9 @@
 #include "cli/offload_contents.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/base/json_text.hpp"
-#include "runtime/base/mapped_file.hpp"
-#include "runtime/device/plugin.hpp"
-#include "runtime/device/virtual_gpu.hpp"
+#include "runtime/binary/mapped_file.hpp"
+#include "runtime/device/backend/plugin.hpp"
+#include "runtime/device/backend/virtual_gpu.hpp"
 
 namespace ferry::cli {
 namespace {

@@ -10,8 +10,8 @@
 #include "cli/merge.hpp"
 #include "cli/run.hpp"
 #include "runtime/base/error.hpp"
-#include "runtime/base/spelling.hpp"
 #include "runtime/base/values.hpp"
+#include "runtime/settings/spelling.hpp"
 
 namespace ferry::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/base/elf_view.hpp"
+#include "runtime/binary/elf_view.hpp"
 
 namespace ferry::cli {
 

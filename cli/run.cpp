@@ -6,15 +6,15 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "runtime/base/elf_view.hpp"
 #include "runtime/base/error.hpp"
-#include "runtime/base/mapped_file.hpp"
-#include "runtime/base/settings.hpp"
-#include "runtime/base/spelling.hpp"
 #include "runtime/base/values.hpp"
-#include "runtime/device/plugin.hpp"
-#include "runtime/device/virtual_gpu.hpp"
+#include "runtime/binary/elf_view.hpp"
+#include "runtime/binary/mapped_file.hpp"
+#include "runtime/device/backend/plugin.hpp"
+#include "runtime/device/backend/virtual_gpu.hpp"
 #include "runtime/observers/observers.hpp"
+#include "runtime/settings/settings.hpp"
+#include "runtime/settings/spelling.hpp"
 
 namespace ferry::cli {
 namespace {

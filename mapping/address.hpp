@@ -32,7 +32,7 @@ constexpr std::uint64_t align_up(std::uint64_t value, std::uint64_t alignment) {
   return (value + alignment - 1) / alignment * alignment;
 }
 
-/// The place in the program that a call came from, in one word. runtime/base/site.hpp reads it.
+/// The place in the program that a call came from, in one word. runtime/source/site.hpp reads it.
 enum class Site : std::uintptr_t { unknown = 0 };  // NOLINT(performance-enum-size)
 
 /// No x86-64 process has an address at or above this, so smaller sizes add without overflow.

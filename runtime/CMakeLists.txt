@@ -1,21 +1,21 @@
 add_library(ferry_core STATIC
-  base/crew.cpp base/debug_file.cpp base/debug_scopes.cpp base/elf_view.cpp base/error.cpp base/job.cpp base/libdw.cpp
-  base/loaded_object.cpp base/machine_code.cpp base/mapped_file.cpp base/settings.cpp base/site.cpp
-  base/source_location.cpp base/stack_frames.cpp base/text.cpp base/values.cpp
-  base/peek.cpp base/spelling.cpp base/variable_names.cpp
-  base/file_mappings.cpp base/proc_file.cpp base/signal_stack.cpp
+  base/crew.cpp source/debug_file.cpp source/debug_scopes.cpp binary/elf_view.cpp source/fatal.cpp base/job.cpp source/libdw.cpp
+  binary/loaded_object.cpp binary/machine_code.cpp binary/mapped_file.cpp settings/settings.cpp source/site.cpp
+  source/source_location.cpp source/stack_frames.cpp base/text.cpp base/values.cpp
+  source/peek.cpp settings/spelling.cpp source/variable_names.cpp
+  binary/file_mappings.cpp base/proc_file.cpp base/signal_stack.cpp
   memory/arena.cpp memory/launch_log.cpp memory/residency.cpp memory/write_buffer.cpp memory/zone.cpp
-  device/backend.cpp device/block_search.cpp device/device.cpp device/device_memory.cpp
+  device/backend/backend.cpp device/launch/block_search.cpp device/device.cpp device/device_memory.cpp
   device/device_queues.cpp device/device_report.cpp device/device_state.cpp
-  device/device_advice.cpp device/direct_operation.cpp device/memory_budget.cpp device/milestones.cpp
-  device/operation_failure.cpp device/operation_paging.cpp device/pager.cpp device/pager_moves.cpp
-  device/loaded_program.cpp device/operation.cpp device/operation_downloads.cpp
-  device/operation_events.cpp device/operation_held_writes.cpp device/operation_uploads.cpp
-  device/operation_scalars.cpp device/scalar_watch.cpp
-  device/pending_downloads.cpp device/pipeline.cpp device/relay.cpp device/platform.cpp device/plugin.cpp
-  device/pool.cpp device/program.cpp device/program_set.cpp device/refusal_message.cpp
-  device/selection.cpp device/stopwatch.cpp device/timeline.cpp device/tuner.cpp
-  device/kernel_turns.cpp device/virtual_gpu.cpp device/work_history.cpp
+  device/device_advice.cpp device/operation/direct_operation.cpp device/memory/memory_budget.cpp device/queues/milestones.cpp
+  device/operation/operation_failure.cpp device/operation/operation_paging.cpp device/memory/pager.cpp device/memory/pager_moves.cpp
+  device/launch/loaded_program.cpp device/operation/operation.cpp device/operation/operation_downloads.cpp
+  device/operation/operation_events.cpp device/operation/operation_held_writes.cpp device/operation/operation_uploads.cpp
+  device/operation/operation_scalars.cpp device/transfer/scalar_watch.cpp
+  device/queues/pending_downloads.cpp device/transfer/pipeline.cpp device/transfer/relay.cpp platform/platform.cpp device/backend/plugin.cpp
+  device/memory/pool.cpp device/launch/program.cpp device/launch/program_set.cpp device/operation/refusal_message.cpp
+  platform/selection.cpp device/queues/stopwatch.cpp device/queues/timeline.cpp device/launch/tuner.cpp
+  device/launch/kernel_turns.cpp device/backend/virtual_gpu.cpp device/queues/work_history.cpp
   observers/advice.cpp observers/log.cpp observers/nvtx.cpp observers/observers.cpp
   observers/output_file.cpp observers/profile.cpp observers/profile_report.cpp observers/trace.cpp
   observers/waste.cpp
@@ -42,11 +42,11 @@ add_library(ferry SHARED
   frontends/openmp/host_runtime.cpp frontends/openmp/interop.cpp frontends/openmp/memory_api.cpp
   frontends/openmp/ompt.cpp frontends/openmp/workers.cpp
   frontends/gcc/data_directives.cpp frontends/gcc/decoder.cpp frontends/gcc/goacc.cpp
-  frontends/gcc/gomp.cpp frontends/gcc/host_program.cpp frontends/gcc/host_region.cpp
-  frontends/gcc/host_tasks.cpp frontends/gcc/host_teams.cpp frontends/gcc/named_storage.cpp
-  frontends/gcc/origin.cpp frontends/gcc/owned_map_list.cpp frontends/gcc/ptx_program.cpp
-  frontends/gcc/map_list.cpp frontends/gcc/program_order.cpp
-  frontends/gcc/target_region.cpp frontends/gcc/target_tasks.cpp frontends/gcc/thread_state.cpp
+  frontends/gcc/gomp.cpp frontends/gcc/host/host_program.cpp frontends/gcc/host/host_region.cpp
+  frontends/gcc/tasks/host_tasks.cpp frontends/gcc/host/host_teams.cpp frontends/gcc/host/named_storage.cpp
+  frontends/gcc/origin.cpp frontends/gcc/tasks/owned_map_list.cpp frontends/gcc/ptx_program.cpp
+  frontends/gcc/map_list.cpp frontends/gcc/tasks/program_order.cpp
+  frontends/gcc/target_region.cpp frontends/gcc/tasks/target_tasks.cpp frontends/gcc/host/thread_state.cpp
   frontends/llvm/extensions.cpp frontends/llvm/gpu_image.cpp frontends/llvm/helper_task.cpp
   frontends/llvm/host_call.cpp frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp)
 add_library(Ferry::ferry ALIAS ferry)

@@ -6,17 +6,17 @@ if(NOT ferry_has_find_object)
   return()
 endif()
 
-add_library(ferry_check_core STATIC suppressions.cpp work_order.cpp)
+add_library(ferry_check_core STATIC report/suppressions.cpp shadow/work_order.cpp)
 target_link_libraries(ferry_check_core PUBLIC ferry_core)
 
 add_library(ferry_check SHARED
-  access.cpp access_hooks.cpp atomic_hooks.cpp code.cpp findings.cpp heap.cpp library_hooks.cpp
-  lifetimes.cpp listener.cpp queued_access.cpp shadow.cpp stray_access.cpp task_hooks.cpp tasks.cpp
-  wording.cpp)
+  shadow/access.cpp hooks/access_hooks.cpp hooks/atomic_hooks.cpp shadow/code.cpp report/findings.cpp shadow/heap.cpp hooks/library_hooks.cpp
+  shadow/lifetimes.cpp listener.cpp shadow/queued_access.cpp shadow/shadow.cpp shadow/stray_access.cpp hooks/task_hooks.cpp shadow/tasks.cpp
+  report/wording.cpp)
 add_library(Ferry::check ALIAS ferry_check)
 target_link_libraries(ferry_check PRIVATE ferry_check_core INTERFACE ferry)
 target_compile_options(ferry_check PRIVATE -mcx16)
-ferry_compile_by_directory(ferry_check)
+ferry_compile_by_directory(ferry_check WHOLE)
 ferry_optimize_across_files(ferry_check)
 ferry_export_only(ferry_check "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(ferry_check PROPERTIES OUTPUT_NAME ferry-check EXPORT_NAME check SOVERSION 1

@@ -6,12 +6,12 @@
 #include <cstring>
 
 #include "runtime/base/error.hpp"
-#include "runtime/base/stack_frames.hpp"
-#include "runtime/check/findings.hpp"
-#include "runtime/check/heap.hpp"
-#include "runtime/check/lifetimes.hpp"
-#include "runtime/check/tasks.hpp"
-#include "runtime/check/thread.hpp"
+#include "runtime/check/report/findings.hpp"
+#include "runtime/check/shadow/heap.hpp"
+#include "runtime/check/shadow/lifetimes.hpp"
+#include "runtime/check/shadow/tasks.hpp"
+#include "runtime/check/shadow/thread.hpp"
+#include "runtime/source/stack_frames.hpp"
 
 namespace ferry::check {
 namespace {

@@ -2,8 +2,8 @@
 #include "runtime/device/device.hpp"
 
 #include "runtime/base/error.hpp"
-#include "runtime/device/direct_operation.hpp"
-#include "runtime/device/operation.hpp"
+#include "runtime/device/operation/direct_operation.hpp"
+#include "runtime/device/operation/operation.hpp"
 
 namespace ferry {
 Device::Device(const Identity& identity, const Settings& settings, const ProgramRegistry& registry,

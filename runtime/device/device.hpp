@@ -13,8 +13,8 @@
 #include <thread>
 #include "mapping/construct.hpp"
 #include "runtime/device/device_state.hpp"
-#include "runtime/device/operation.hpp"
-#include "runtime/device/program_set.hpp"
+#include "runtime/device/launch/program_set.hpp"
+#include "runtime/device/operation/operation.hpp"
 
 namespace ferry {
 

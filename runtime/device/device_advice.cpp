@@ -1,7 +1,7 @@
 // What the program says about its data, and scratch memory for its library calls.
 #include "runtime/base/error.hpp"
 #include "runtime/device/device.hpp"
-#include "runtime/device/refusal_message.hpp"
+#include "runtime/device/operation/refusal_message.hpp"
 
 namespace ferry {
 

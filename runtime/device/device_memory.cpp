@@ -5,7 +5,7 @@
 #include "runtime/base/error.hpp"
 #include "runtime/base/on_exit.hpp"
 #include "runtime/device/device.hpp"
-#include "runtime/device/refusal_message.hpp"
+#include "runtime/device/operation/refusal_message.hpp"
 
 namespace ferry {
 namespace {

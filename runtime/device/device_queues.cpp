@@ -1,7 +1,7 @@
 // Waiting for numbered queues, ordering them, and sharing them with the user's own code.
 
 #include "runtime/device/device.hpp"
-#include "runtime/device/operation.hpp"
+#include "runtime/device/operation/operation.hpp"
 
 namespace ferry {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <set>
 #include "runtime/device/device.hpp"
-#include "runtime/device/refusal_message.hpp"
+#include "runtime/device/operation/refusal_message.hpp"
 
 namespace ferry {
 namespace {

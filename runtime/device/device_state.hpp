@@ -7,16 +7,16 @@
 
 #include "mapping/planner.hpp"
 #include "mapping/present_table.hpp"
-#include "runtime/base/settings.hpp"
-#include "runtime/device/backend.hpp"
-#include "runtime/device/checker.hpp"
-#include "runtime/device/pager.hpp"
-#include "runtime/device/pipeline.hpp"
-#include "runtime/device/pool.hpp"
-#include "runtime/device/scalar_watch.hpp"
-#include "runtime/device/stopwatch.hpp"
-#include "runtime/device/timeline.hpp"
-#include "runtime/device/tuner.hpp"
+#include "runtime/device/backend/backend.hpp"
+#include "runtime/device/launch/tuner.hpp"
+#include "runtime/device/memory/pager.hpp"
+#include "runtime/device/memory/pool.hpp"
+#include "runtime/device/queues/stopwatch.hpp"
+#include "runtime/device/queues/timeline.hpp"
+#include "runtime/device/transfer/pipeline.hpp"
+#include "runtime/device/transfer/scalar_watch.hpp"
+#include "runtime/events/checker.hpp"
+#include "runtime/settings/settings.hpp"
 
 namespace ferry {
 

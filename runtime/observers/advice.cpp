@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/text.hpp"
-#include "runtime/base/variable_names.hpp"
+#include "runtime/source/variable_names.hpp"
 
 namespace ferry {
 namespace {

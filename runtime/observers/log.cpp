@@ -5,9 +5,9 @@
 #include <string>
 
 #include "runtime/base/job.hpp"
-#include "runtime/base/source_location.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/base/variable_names.hpp"
+#include "runtime/source/source_location.hpp"
+#include "runtime/source/variable_names.hpp"
 
 namespace ferry {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "runtime/base/settings.hpp"
-#include "runtime/device/event.hpp"
+#include "runtime/events/event.hpp"
+#include "runtime/settings/settings.hpp"
 
 namespace ferry {
 

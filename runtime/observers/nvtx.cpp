@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "runtime/base/source_location.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/source/source_location.hpp"
 
 namespace ferry {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "runtime/device/event.hpp"
+#include "runtime/events/event.hpp"
 
 namespace ferry {
 

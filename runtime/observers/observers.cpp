@@ -8,7 +8,7 @@
 
 #include "runtime/base/error.hpp"
 #include "runtime/base/job.hpp"
-#include "runtime/device/checker.hpp"
+#include "runtime/events/checker.hpp"
 #include "runtime/observers/log.hpp"
 #include "runtime/observers/nvtx.hpp"
 #include "runtime/observers/output_file.hpp"

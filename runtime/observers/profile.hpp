@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "runtime/device/event.hpp"
+#include "runtime/events/event.hpp"
 
 namespace ferry {
 

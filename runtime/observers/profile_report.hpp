@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "runtime/base/json_text.hpp"
-#include "runtime/base/source_location.hpp"
-#include "runtime/device/event.hpp"
+#include "runtime/events/event.hpp"
+#include "runtime/source/source_location.hpp"
 
 namespace ferry {
 

@@ -9,10 +9,10 @@
 #include <set>
 #include "runtime/base/job.hpp"
 #include "runtime/base/json_text.hpp"
-#include "runtime/base/source_location.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/observers/checkpoints.hpp"
 #include "runtime/observers/output_file.hpp"
+#include "runtime/source/source_location.hpp"
 
 namespace ferry {
 namespace {

@@ -7,7 +7,7 @@
 #include <map>
 #include <optional>
 
-#include "runtime/device/event.hpp"
+#include "runtime/events/event.hpp"
 
 namespace ferry {
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "runtime/device/platform.hpp"
+#include "runtime/platform/platform.hpp"
 #include "runtime/tasks/task.hpp"
 
 namespace ferry::graph {

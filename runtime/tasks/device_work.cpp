@@ -4,7 +4,7 @@
 
 #include "runtime/base/error.hpp"
 #include "runtime/base/fault_trap.hpp"
-#include "runtime/device/loaded_program.hpp"
+#include "runtime/device/launch/loaded_program.hpp"
 
 namespace ferry::graph {
 namespace {

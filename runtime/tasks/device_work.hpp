@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "runtime/device/platform.hpp"
+#include "runtime/platform/platform.hpp"
 #include "runtime/tasks/task.hpp"
 
 /// Loaded on each device when a task first needs it there.

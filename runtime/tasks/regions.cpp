@@ -1,7 +1,7 @@
 #include "runtime/tasks/regions.hpp"
 
 #include "runtime/base/error.hpp"
-#include "runtime/device/refusal_message.hpp"
+#include "runtime/device/operation/refusal_message.hpp"
 
 namespace ferry::graph {
 

@@ -3,7 +3,7 @@
 
 #include "runtime/base/crew.hpp"
 #include "runtime/base/error.hpp"
-#include "runtime/device/loaded_program.hpp"
+#include "runtime/device/launch/loaded_program.hpp"
 
 namespace ferry::graph {
 namespace {

@@ -4,7 +4,8 @@
 #include <set>
 #include "runtime/base/error.hpp"
 #include "runtime/base/on_exit.hpp"
-#include "runtime/device/loaded_program.hpp"
+#include "runtime/device/launch/loaded_program.hpp"
+#include "runtime/source/fatal.hpp"
 #include "runtime/tasks/scheduler.hpp"
 
 namespace ferry::graph {

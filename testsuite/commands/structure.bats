@@ -15,16 +15,24 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
   includes_only threads 'threads/'
   includes_only mapping 'mapping/'
   includes_only runtime/base 'threads/|mapping/address|runtime/base/'
+  includes_only runtime/settings 'runtime/(base|settings)/'
+  includes_only runtime/binary 'mapping/address|runtime/(base|binary)/'
+  includes_only runtime/source 'mapping/address|runtime/(base|binary|source)/'
   includes_only runtime/memory 'mapping/|runtime/(base|memory)/'
-  includes_only runtime/device 'mapping/|runtime/(base|memory|device)/'
-  includes_only runtime/observers 'mapping/|runtime/(base|device|observers)/'
-  includes_only runtime/tasks 'threads/|mapping/|runtime/(base|device|tasks)/'
-  includes_only runtime/check 'mapping/|runtime/(base|device|observers|check)/|runtime/frontends/gcc/dependences'
+  includes_only runtime/events 'mapping/address|runtime/(base|events)/'
+  local below='mapping/|runtime/(base|settings|binary|source|events)/'
+  includes_only runtime/device "$below|runtime/(memory|device)/"
+  includes_only runtime/platform "$below|runtime/(device|platform)/"
+  includes_only runtime/observers "$below|runtime/observers/"
+  includes_only runtime/tasks "$below|threads/|runtime/(device|platform|tasks)/"
+  includes_only runtime/frontends/abi 'mapping/address|runtime/events/'
+  includes_only runtime/check "$below|runtime/(observers|check|frontends/abi)/"
+  includes_only runtime/check/shadow "$below|runtime/check/"
   includes_only plugins/host 'threads/|plugins/(host|common)/'
   includes_only plugins/cuda 'threads/|plugins/(cuda|common)/'
   includes_only virtual-gpu/ptx 'virtual-gpu/ptx/'
   includes_only virtual-gpu/machine 'virtual-gpu/(ptx|machine)/'
-  includes_only virtual-gpu/driver 'threads/|virtual-gpu/|plugins/cuda/driver_api\.hpp|runtime/base/'
+  includes_only virtual-gpu/driver 'threads/|virtual-gpu/|plugins/cuda/driver_api\.hpp|runtime/(base|binary)/'
 }
 
 @test "mapping takes no lock and does no input or output" {

@@ -7,8 +7,8 @@ endif()
 
 # The parsers are compiled again, so that only they pay for coverage.
 set(parsers cli/offload_contents.cpp plugins/cuda/cubin_cache.cpp plugins/cuda/image_check.cpp
-  runtime/base/elf_view.cpp runtime/base/settings.cpp runtime/base/spelling.cpp runtime/base/values.cpp
-  runtime/check/suppressions.cpp virtual-gpu/driver/cubin.cpp virtual-gpu/driver/line_table.cpp)
+  runtime/binary/elf_view.cpp runtime/settings/settings.cpp runtime/settings/spelling.cpp runtime/base/values.cpp
+  runtime/check/report/suppressions.cpp virtual-gpu/driver/cubin.cpp virtual-gpu/driver/line_table.cpp)
 get_target_property(ptx_sources ferry_ptx SOURCES)
 list(TRANSFORM ptx_sources PREPEND virtual-gpu/)
 list(APPEND parsers ${ptx_sources})

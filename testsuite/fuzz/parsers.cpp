@@ -10,9 +10,9 @@
 #include "plugins/cuda/cubin_cache.hpp"
 #include "plugins/cuda/image_check.hpp"
 #include "runtime/base/error.hpp"
-#include "runtime/base/settings.hpp"
-#include "runtime/base/spelling.hpp"
-#include "runtime/check/suppressions.hpp"
+#include "runtime/check/report/suppressions.hpp"
+#include "runtime/settings/settings.hpp"
+#include "runtime/settings/spelling.hpp"
 #include "testsuite/fuzz/ptx.hpp"
 
 namespace ferry::test {

@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "runtime/device/plugin.hpp"
+#include "runtime/device/backend/plugin.hpp"
 
 namespace ferry::test {
 namespace {

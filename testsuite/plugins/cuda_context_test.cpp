@@ -2,7 +2,7 @@
 #include <catch2/catch.hpp>
 
 #include "plugins/cuda/driver_api.hpp"
-#include "runtime/device/plugin.hpp"
+#include "runtime/device/backend/plugin.hpp"
 
 namespace ferry::test {
 namespace {

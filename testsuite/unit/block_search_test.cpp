@@ -1,4 +1,4 @@
-#include "runtime/device/block_search.hpp"
+#include "runtime/device/launch/block_search.hpp"
 
 #include <catch2/catch.hpp>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include <catch2/catch.hpp>
 
-#include "runtime/base/file_mappings.hpp"
+#include "runtime/binary/file_mappings.hpp"
 #include "threads/stack_size.hpp"
 
 namespace ferry::test {

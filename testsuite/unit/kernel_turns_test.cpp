@@ -1,4 +1,4 @@
-#include "runtime/device/kernel_turns.hpp"
+#include "runtime/device/launch/kernel_turns.hpp"
 
 #include <catch2/catch.hpp>
 

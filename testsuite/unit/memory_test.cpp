@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "runtime/device/pending_downloads.hpp"
+#include "runtime/device/queues/pending_downloads.hpp"
 #include "runtime/memory/arena.hpp"
 #include "testsuite/unit/random.hpp"
 
@@ -46,7 +46,7 @@ TEST_CASE("a zone's blocks never overlap, and it is whole again when all are fre
   }
   for (Block* block : live) zone.free(*block);
   CHECK(zone.used_bytes() == 0);
-  CHECK(zone.remove_idle_slabs(0) == std::vector{slab});
+  CHECK(zone.remove_idle_slabs(0) == std::vector{whole_slab});
 }
 
 TEST_CASE("a crumb does not pin a large idle slab") {

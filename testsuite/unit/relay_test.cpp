@@ -1,4 +1,4 @@
-#include "runtime/device/relay.hpp"
+#include "runtime/device/transfer/relay.hpp"
 
 #include <catch2/catch.hpp>
 #include <cstring>

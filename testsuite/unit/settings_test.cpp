@@ -1,4 +1,4 @@
-#include "runtime/base/settings.hpp"
+#include "runtime/settings/settings.hpp"
 
 #include <catch2/catch.hpp>
 #include <map>

@@ -1,4 +1,4 @@
-#include "runtime/check/suppressions.hpp"
+#include "runtime/check/report/suppressions.hpp"
 
 #include <catch2/catch.hpp>
 

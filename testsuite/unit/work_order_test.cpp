@@ -1,4 +1,4 @@
-#include "runtime/check/work_order.hpp"
+#include "runtime/check/shadow/work_order.hpp"
 
 #include <catch2/catch.hpp>
 #include <set>

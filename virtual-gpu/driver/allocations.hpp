@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "plugins/cuda/driver_api.hpp"
-#include "virtual-gpu/machine/memory_map.hpp"
+#include "virtual-gpu/machine/memory/memory_map.hpp"
 
 namespace virtual_gpu::driver {
 

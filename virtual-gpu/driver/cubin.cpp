@@ -12,8 +12,8 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/base/elf_view.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/binary/elf_view.hpp"
 #include "virtual-gpu/driver/failure.hpp"
 #include "virtual-gpu/driver/line_table.hpp"
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/base/elf_view.hpp"
+#include "runtime/binary/elf_view.hpp"
 
 namespace virtual_gpu::driver {
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "virtual-gpu/driver/line.hpp"
-#include "virtual-gpu/machine/heap.hpp"
+#include "virtual-gpu/machine/memory/heap.hpp"
 #include "virtual-gpu/machine/program.hpp"
 
 /// Never deleted: with no users it is destroyed, and a primary one may start again.

@@ -9,7 +9,7 @@
 
 #include "virtual-gpu/machine/frame.hpp"
 #include "virtual-gpu/machine/launch.hpp"
-#include "virtual-gpu/machine/region_cache.hpp"
+#include "virtual-gpu/machine/memory/region_cache.hpp"
 #include "virtual-gpu/machine/spin_watch.hpp"
 
 namespace virtual_gpu::machine {

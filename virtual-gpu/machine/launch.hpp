@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "virtual-gpu/machine/heap.hpp"
+#include "virtual-gpu/machine/memory/heap.hpp"
 #include "virtual-gpu/machine/program.hpp"
 
 namespace virtual_gpu::machine {

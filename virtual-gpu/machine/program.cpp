@@ -6,8 +6,8 @@
 #include <new>
 #include <utility>
 
-#include "virtual-gpu/machine/handlers.hpp"
-#include "virtual-gpu/machine/system_calls.hpp"
+#include "virtual-gpu/machine/handlers/handlers.hpp"
+#include "virtual-gpu/machine/handlers/system_calls.hpp"
 
 namespace virtual_gpu::machine {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "virtual-gpu/machine/lanes.hpp"
-#include "virtual-gpu/machine/memory_map.hpp"
+#include "virtual-gpu/machine/memory/memory_map.hpp"
 #include "virtual-gpu/ptx/module.hpp"
 
 namespace virtual_gpu::machine {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "virtual-gpu/ptx/block_order.hpp"
-#include "virtual-gpu/ptx/lowering.hpp"
+#include "virtual-gpu/ptx/lowering/lowering.hpp"
 
 namespace virtual_gpu::ptx {
 namespace {

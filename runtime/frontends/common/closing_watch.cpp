@@ -5,8 +5,8 @@
 #include <memory>
 #include <set>
 
-#include "runtime/base/error.hpp"
 #include "runtime/frontends/common/glibc_function.hpp"
+#include "runtime/source/fatal.hpp"
 
 namespace ferry {
 namespace {

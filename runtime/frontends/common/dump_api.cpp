@@ -1,9 +1,9 @@
 // Listings of the runtime's state, for programs and debuggers.
 #include <ferry/ferry.h>
 
-#include "runtime/base/error.hpp"
 #include "runtime/base/job.hpp"
 #include "runtime/frontends/common/runtime.hpp"
+#include "runtime/source/fatal.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 

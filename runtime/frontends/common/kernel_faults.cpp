@@ -6,10 +6,10 @@
 #include <csignal>
 #include <cstring>
 
-#include "runtime/base/error.hpp"
 #include "runtime/base/fault_trap.hpp"
-#include "runtime/base/stack_frames.hpp"
 #include "runtime/frontends/common/runtime.hpp"
+#include "runtime/source/fatal.hpp"
+#include "runtime/source/stack_frames.hpp"
 
 namespace ferry {
 namespace {

@@ -11,8 +11,8 @@
 #include <system_error>
 #include <thread>
 
-#include "runtime/base/error.hpp"
 #include "runtime/base/proc_file.hpp"
+#include "runtime/source/fatal.hpp"
 #include "runtime/tasks/open_graphs.hpp"
 #include "threads/own_thread.hpp"
 

@@ -3,7 +3,7 @@
 // still use it after the exit handlers have run.
 #pragma once
 
-#include "runtime/device/platform.hpp"
+#include "runtime/platform/platform.hpp"
 
 namespace ferry {
 

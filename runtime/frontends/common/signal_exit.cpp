@@ -10,8 +10,8 @@
 #include <optional>
 #include <string_view>
 
-#include "runtime/base/site.hpp"
 #include "runtime/frontends/common/glibc_function.hpp"
+#include "runtime/source/site.hpp"
 
 namespace ferry::signal_exit {
 namespace {

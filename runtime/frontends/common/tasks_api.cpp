@@ -2,10 +2,10 @@
 #include <ferry/tasks_abi.h>
 #include <cstring>
 
-#include "runtime/base/error.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/openacc/context.hpp"
 #include "runtime/frontends/openmp/host_runtime.hpp"
+#include "runtime/source/fatal.hpp"
 #include "runtime/tasks/scheduler.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.

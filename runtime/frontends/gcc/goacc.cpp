@@ -4,10 +4,11 @@
 #include "runtime/base/error.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/gcc/data_directives.hpp"
-#include "runtime/frontends/gcc/host_region.hpp"
+#include "runtime/frontends/gcc/host/host_region.hpp"
 #include "runtime/frontends/gcc/launch_shape.hpp"
 #include "runtime/frontends/gcc/ptx_program.hpp"
 #include "runtime/frontends/openacc/call.hpp"
+#include "runtime/source/fatal.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 using acc::Call;

@@ -5,18 +5,18 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/base/error.hpp"
+#include "runtime/frontends/abi/gcc_dependences.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/gcc/data_directives.hpp"
-#include "runtime/frontends/gcc/dependences.hpp"
-#include "runtime/frontends/gcc/host_tasks.hpp"
-#include "runtime/frontends/gcc/owned_map_list.hpp"
-#include "runtime/frontends/gcc/program_order.hpp"
 #include "runtime/frontends/gcc/target_region.hpp"
-#include "runtime/frontends/gcc/target_tasks.hpp"
+#include "runtime/frontends/gcc/tasks/host_tasks.hpp"
+#include "runtime/frontends/gcc/tasks/owned_map_list.hpp"
+#include "runtime/frontends/gcc/tasks/program_order.hpp"
+#include "runtime/frontends/gcc/tasks/target_tasks.hpp"
 #include "runtime/frontends/openmp/context.hpp"
 #include "runtime/frontends/openmp/host_runtime.hpp"
 #include "runtime/frontends/openmp/interop.hpp"
+#include "runtime/source/fatal.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 using gcc::Directive;

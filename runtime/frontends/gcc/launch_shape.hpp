@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdint>
 
-#include "runtime/base/settings.hpp"
+#include "runtime/settings/settings.hpp"
 
 namespace ferry::gcc {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "runtime/base/peek.hpp"
-#include "runtime/base/stack_frames.hpp"
 #include "runtime/frontends/gcc/origin.hpp"
+#include "runtime/source/peek.hpp"
+#include "runtime/source/stack_frames.hpp"
 
 namespace ferry::gcc {
 namespace {

@@ -5,9 +5,9 @@
 #include <mutex>
 #include <utility>
 
-#include "runtime/base/machine_code.hpp"
-#include "runtime/base/mapped_file.hpp"
 #include "runtime/base/values.hpp"
+#include "runtime/binary/machine_code.hpp"
+#include "runtime/binary/mapped_file.hpp"
 
 namespace ferry::gcc {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "runtime/base/loaded_object.hpp"
+#include "runtime/binary/loaded_object.hpp"
 
 namespace ferry::gcc {
 

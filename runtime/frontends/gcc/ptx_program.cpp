@@ -6,13 +6,14 @@
 #include <span>
 #include <unordered_map>
 
-#include "runtime/base/debug_file.hpp"
 #include "runtime/base/error.hpp"
-#include "runtime/base/kept_bytes.hpp"
-#include "runtime/base/loaded_object.hpp"
+#include "runtime/binary/kept_bytes.hpp"
+#include "runtime/binary/loaded_object.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/gcc/launch_shape.hpp"
 #include "runtime/frontends/gcc/variable_pairing.hpp"
+#include "runtime/source/debug_file.hpp"
+#include "runtime/source/fatal.hpp"
 
 namespace ferry::gcc {
 namespace {

@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "runtime/frontends/common/runtime.hpp"
-#include "runtime/frontends/gcc/host_region.hpp"
-#include "runtime/frontends/gcc/host_teams.hpp"
+#include "runtime/frontends/gcc/host/host_region.hpp"
+#include "runtime/frontends/gcc/host/host_teams.hpp"
 #include "runtime/frontends/gcc/ptx_program.hpp"
 
 namespace ferry::gcc {

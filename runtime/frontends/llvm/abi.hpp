@@ -7,6 +7,12 @@
 
 namespace ferry::clang {
 
+/// Its ident_t.
+struct Location {
+  std::array<std::int32_t, 4> unused;
+  const char* text;
+};
+
 /// Clang 19's offload entry.
 struct ShortEntry {
   void* address;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/elf_view.hpp"
+#include "runtime/binary/elf_view.hpp"
 
 namespace ferry::clang {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "runtime/base/elf_view.hpp"
-#include "runtime/device/loaded_program.hpp"
+#include "runtime/binary/elf_view.hpp"
+#include "runtime/device/launch/loaded_program.hpp"
 #include "runtime/frontends/llvm/abi.hpp"
 
 namespace ferry::clang {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/device/checker.hpp"
+#include "runtime/events/checker.hpp"
 #include "runtime/frontends/openmp/host_runtime.hpp"
 
 namespace ferry::clang {

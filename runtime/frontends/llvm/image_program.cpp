@@ -4,11 +4,11 @@
 #include <span>
 #include <unordered_map>
 
-#include "runtime/base/elf_view.hpp"
 #include "runtime/base/error.hpp"
-#include "runtime/base/kept_bytes.hpp"
-#include "runtime/base/loaded_object.hpp"
-#include "runtime/base/machine_code.hpp"
+#include "runtime/binary/elf_view.hpp"
+#include "runtime/binary/kept_bytes.hpp"
+#include "runtime/binary/loaded_object.hpp"
+#include "runtime/binary/machine_code.hpp"
 #include "runtime/device/device.hpp"
 #include "runtime/frontends/llvm/entries.hpp"
 #include "runtime/frontends/llvm/gpu_image.hpp"

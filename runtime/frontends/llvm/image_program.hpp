@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "runtime/device/program.hpp"
+#include "runtime/device/launch/program.hpp"
 #include "runtime/frontends/llvm/abi.hpp"
 
 namespace ferry::clang {

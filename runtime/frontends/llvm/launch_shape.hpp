@@ -1,9 +1,9 @@
 // Grids and blocks for Clang's GPU kernels.
 #pragma once
 
-#include "runtime/base/settings.hpp"
-#include "runtime/device/program.hpp"
+#include "runtime/device/launch/program.hpp"
 #include "runtime/frontends/llvm/abi.hpp"
+#include "runtime/settings/settings.hpp"
 
 namespace ferry::clang {
 

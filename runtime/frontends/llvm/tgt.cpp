@@ -2,10 +2,11 @@
 // that libomp has already ordered, so it is carried out like any other.
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <span>
 
 #include "runtime/base/error.hpp"
-#include "runtime/base/loaded_object.hpp"
+#include "runtime/binary/loaded_object.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/llvm/decoder.hpp"
 #include "runtime/frontends/llvm/helper_task.hpp"
@@ -15,6 +16,7 @@
 #include "runtime/frontends/openmp/context.hpp"
 #include "runtime/frontends/openmp/interop.hpp"
 #include "runtime/frontends/openmp/ompt.hpp"
+#include "runtime/source/fatal.hpp"
 
 using namespace ferry;         // NOLINT(google-build-using-namespace): the entry points are global.
 using namespace ferry::clang;  // NOLINT(google-build-using-namespace)
@@ -24,6 +26,14 @@ namespace {
 constexpr int launched = 0;
 /// Clang then calls the region's host version.
 constexpr int run_on_host = -1;
+
+/// Without -g Clang's text says nothing, and the return address at least has a symbol.
+Site site_of(const Location* location, const void* caller) {
+  const char* text = location == nullptr ? nullptr : location->text;
+  // Even the shortest text has that many bytes.
+  const bool says_nothing = text == nullptr || std::memcmp(text, ";unknown;", 9) == 0;
+  return says_nothing ? site_of_return(caller) : site_of_text(text);
+}
 
 /// With more entries, it is cheaper to assume the worst than to look.
 Touches touched_by(const MapArrays& maps) {
@@ -107,10 +117,10 @@ bool try_plain_update(Device& device, const MapArrays& maps) {
 }
 
 /// Out of line, so that its guard and its body share one frame.
-[[gnu::noinline]] void move_data(const char* description, const ClangLocation* location,
+[[gnu::noinline]] void move_data(const char* description, const Location* location,
                                  Directive directive, std::int64_t number, const MapArrays& maps,
                                  const void* caller) {
-  fatal_on_error({description, location, caller}, [&] {
+  fatal_on_error({description, site_of(location, caller)}, [&] {
     const Touches touches = touched_by(maps);
     Device* device = device_for(number, touches);
     if (device == nullptr) return;
@@ -134,7 +144,7 @@ bool try_plain_update(Device& device, const MapArrays& maps) {
 
 // The nowait forms have further parameters, for dependences that libomp has seen to.
 #define FERRY_DATA_DIRECTIVE(entry_point, description, directive)                                 \
-  void entry_point(const ClangLocation* location, std::int64_t number, std::uint32_t count,       \
+  void entry_point(const Location* location, std::int64_t number, std::uint32_t count,            \
                    void** bases, void** begins, const std::uint64_t* sizes,                       \
                    const std::uint64_t* types, void** names, const Mapper* mappers) noexcept {    \
     move_data(description, location, directive, number,                                           \
@@ -151,11 +161,11 @@ FERRY_DATA_DIRECTIVE(__tgt_target_data_end_nowait_mapper, "omp target exit data"
 FERRY_DATA_DIRECTIVE(__tgt_target_data_update_mapper, "omp target update", Directive::update)
 FERRY_DATA_DIRECTIVE(__tgt_target_data_update_nowait_mapper, "omp target update", Directive::update)
 
-int __tgt_target_kernel(const ClangLocation* location, std::int64_t number, std::int32_t /*teams*/,
+int __tgt_target_kernel(const Location* location, std::int64_t number, std::int32_t /*teams*/,
                         std::int32_t /*threads*/, const void* key,
                         const KernelArguments* arguments) noexcept {
   const void* caller = __builtin_return_address(0);
-  return fatal_on_error({"omp target", location, caller}, [&] {
+  return fatal_on_error({"omp target", site_of(location, caller)}, [&] {
     Device* device = device_for(number);
     if (device == nullptr) return run_on_host;
     launch(*device, key, *arguments, caller);
@@ -163,8 +173,8 @@ int __tgt_target_kernel(const ClangLocation* location, std::int64_t number, std:
   });
 }
 
-int __tgt_target_kernel_nowait(const ClangLocation* location, std::int64_t number,
-                               std::int32_t teams, std::int32_t threads, const void* key,
+int __tgt_target_kernel_nowait(const Location* location, std::int64_t number, std::int32_t teams,
+                               std::int32_t threads, const void* key,
                                const KernelArguments* arguments) noexcept {
   return __tgt_target_kernel(location, number, teams, threads, key, arguments);
 }

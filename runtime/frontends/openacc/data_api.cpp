@@ -5,9 +5,10 @@
 #include <cstring>
 
 #include "runtime/base/error.hpp"
-#include "runtime/device/refusal_message.hpp"
+#include "runtime/device/operation/refusal_message.hpp"
 #include "runtime/frontends/gcc/origin.hpp"
 #include "runtime/frontends/openacc/call.hpp"
+#include "runtime/source/fatal.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 

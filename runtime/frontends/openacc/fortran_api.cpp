@@ -8,7 +8,8 @@
 #include <string_view>
 
 #include "runtime/base/error.hpp"
-#include "runtime/base/fortran_descriptor.hpp"
+#include "runtime/frontends/abi/gfortran_descriptor.hpp"
+#include "runtime/source/fatal.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 

@@ -9,6 +9,7 @@
 #include "runtime/base/error.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/openacc/call.hpp"
+#include "runtime/source/fatal.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 using acc::Call;

@@ -13,6 +13,7 @@
 #include "runtime/base/error.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/openacc/call.hpp"
+#include "runtime/source/fatal.hpp"
 
 namespace ferry::acc {
 namespace {

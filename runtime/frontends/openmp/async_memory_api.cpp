@@ -8,13 +8,13 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/base/error.hpp"
-#include "runtime/device/checker.hpp"
-#include "runtime/frontends/gcc/host_tasks.hpp"
+#include "runtime/events/checker.hpp"
+#include "runtime/frontends/gcc/tasks/host_tasks.hpp"
 #include "runtime/frontends/llvm/helper_task.hpp"
 #include "runtime/frontends/openmp/context.hpp"
 #include "runtime/frontends/openmp/host_runtime.hpp"
 #include "runtime/frontends/openmp/memory_api.hpp"
+#include "runtime/source/fatal.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 

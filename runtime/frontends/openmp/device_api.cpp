@@ -5,11 +5,11 @@
 #include <cstring>
 #include <limits>
 
-#include "runtime/base/error.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/openmp/context.hpp"
 #include "runtime/frontends/openmp/fortran_string.hpp"
 #include "runtime/frontends/openmp/host_runtime.hpp"
+#include "runtime/source/fatal.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 

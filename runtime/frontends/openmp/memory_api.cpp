@@ -9,10 +9,10 @@
 #include <span>
 #include <vector>
 
-#include "runtime/base/error.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/openmp/context.hpp"
 #include "runtime/frontends/openmp/ompt.hpp"
+#include "runtime/source/fatal.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 

@@ -1,0 +1,141 @@
+#include "runtime/device/memory/pool.hpp"
+
+#include <algorithm>
+#include "runtime/base/error.hpp"
+#include "runtime/device/memory/pager.hpp"
+
+namespace ferry {
+namespace {
+
+constexpr std::size_t blocks_per_shared_slab = 8;
+
+/// Under a limit, the slack in one slab must not count for much.
+std::size_t shared_slab_bytes(Pool::Kind kind, const MemoryBudget& budget) {
+  if (kind == Pool::Kind::staging) return Pool::staging_piece_bytes * blocks_per_shared_slab;
+  if (budget.page_bytes != 0) return budget.page_bytes;
+  constexpr std::uint64_t usual = std::uint64_t{8} << 20U;
+  return std::min(usual,
+                  align_up((budget.limit / 256) + 1, block_alignment * blocks_per_shared_slab));
+}
+
+}  // namespace
+
+Pool::Pool(const Backend& backend, Kind kind, const MemoryBudget& budget)
+    : backend_(backend),
+      kind_(kind),
+      limit_(budget.limit),
+      shared_slab_bytes_(shared_slab_bytes(kind, budget)),
+      arena_(shared_slab_bytes_ / (budget.page_bytes != 0 ? 2 : blocks_per_shared_slab),
+             budget.page_bytes) {
+  if (budget.reserve == 0) return;
+  const auto address = obtain(budget.reserve);
+  if (!address) {
+    throw Error("{} does not have the {} that FERRY_MEMORY_RESERVE asks for", backend.label(),
+                size_text(budget.reserve));
+  }
+  arena_.zone().add_reserve({*address, budget.reserve});
+  peak_reserved_bytes_ = reserved_bytes_ = budget.reserve;
+}
+
+Pool::~Pool() {
+  if (pager_ != nullptr) return;
+  for (const DeviceRange slab : arena_.zone().slabs()) give_back(slab);
+}
+
+std::uint64_t Pool::fragmented_bytes() const {
+  return reserved_bytes_ - arena_.zone().used_bytes() - arena_.zone().idle_bytes();
+}
+
+bool Pool::grow(Lock& lock, std::span<const std::size_t> sizes) {
+  peak_fragmented_bytes_ = std::max(peak_fragmented_bytes_, fragmented_bytes());
+  // Large blocks first: they need their exact size, while a shared slab can shrink to what is left.
+  for (const std::size_t size : sizes) {
+    const std::size_t bytes = arena_.zone().block_size(size);
+    if (!arena_.zone().is_small(bytes) && !add_slab(lock, bytes, bytes)) return false;
+  }
+  std::size_t spare = 0;
+  for (const std::size_t size : sizes) {
+    const std::size_t bytes = align_up(size, block_alignment);
+    if (!arena_.zone().is_small(bytes)) continue;
+    if (spare < bytes) {
+      spare = shared_slab_bytes_;
+      if (!add_slab(lock, spare, bytes)) {
+        spare = bytes;
+        if (pager_ != nullptr || !add_slab(lock, spare, bytes)) return false;
+      }
+    }
+    spare -= bytes;
+  }
+  return true;
+}
+
+bool Pool::add_slab(Lock& lock, std::size_t slab_bytes, std::size_t block_bytes) {
+  if (pager_ != nullptr) {
+    const Slab* slab = pager_->add_slab(lock, slab_bytes);
+    if (slab == nullptr) return false;
+    reserved_bytes_ += slab_bytes;
+    arena_.zone().add_slab(slab->range, block_bytes, slab->id);
+    return true;
+  }
+  if (slab_bytes > limit_ - reserved_bytes_) return false;
+  reserved_bytes_ += slab_bytes;
+  std::optional<DeviceAddress> address;
+  try {
+    const Unlocked unlocked(lock);
+    address = obtain(slab_bytes);
+  } catch (...) {
+    reserved_bytes_ -= slab_bytes;
+    throw;
+  }
+  if (!address) {
+    reserved_bytes_ -= slab_bytes;
+    return false;
+  }
+  arena_.zone().add_slab({*address, slab_bytes}, block_bytes);
+  peak_reserved_bytes_ = std::max(peak_reserved_bytes_, reserved_bytes_);
+  return true;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the pager's pool of spills has no pager.
+void Pool::trim(Lock& lock, std::size_t keep_bytes) {
+  for (const DeviceRange slab : arena_.zone().remove_idle_slabs(keep_bytes)) {
+    if (pager_ != nullptr) {
+      pager_->remove_slab(lock, slab);
+    } else {
+      const Unlocked unlocked(lock);
+      give_back(slab);
+    }
+    reserved_bytes_ -= slab.size;
+  }
+}
+
+std::optional<DeviceAddress> Pool::obtain(std::size_t bytes) const {
+  const bool staging = kind_ == Kind::staging;
+  FerryAddress address = 0;
+  void* memory = nullptr;
+  const FerryStatus status =
+      staging ? backend_.table().allocate_staging(backend_.handle(), bytes, &memory)
+              : backend_.table().allocate(backend_.handle(), bytes, &address);
+  if (!backend_.succeeded(status, FERRY_OUT_OF_MEMORY, "allocate memory")) return {};
+  ++backend_.allocations;
+  const DeviceAddress result = staging ? device_address(memory) : DeviceAddress{address};
+  backend_.emit({.kind = staging ? Event::Kind::staging_obtained : Event::Kind::memory_obtained,
+                 .bytes = bytes,
+                 .device = result});
+  return result;
+}
+
+/// A failure here loses nothing that the program could still use, and the next call will show it.
+void Pool::give_back(DeviceRange slab) const {
+  const bool staging = kind_ == Kind::staging;
+  if (staging) {
+    backend_.table().release_staging(backend_.handle(), to_pointer(slab.begin), slab.size);
+  } else {
+    backend_.table().release(backend_.handle(), bits(slab.begin), slab.size);
+  }
+  backend_.emit({.kind = staging ? Event::Kind::staging_returned : Event::Kind::memory_returned,
+                 .bytes = slab.size,
+                 .device = slab.begin});
+}
+
+}  // namespace ferry

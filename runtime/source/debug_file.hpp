@@ -1,0 +1,64 @@
+// The symbols and debug information of a loaded executable or library. Addresses are the process's.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "runtime/binary/loaded_object.hpp"
+#include "runtime/binary/mapped_file.hpp"
+#include "runtime/source/source_location.hpp"
+#include "runtime/source/stack_frames.hpp"
+
+struct Dwarf;
+
+namespace ferry {
+
+class DebugScopes;
+
+class DebugFile {
+ public:
+  struct Symbol {
+    HostRange range;
+    std::string_view name;
+  };
+  struct Variable {
+    std::string name;
+    /// Empty for one that lives in a register, or whose size is not fixed.
+    HostRange storage;
+    /// What it points to, if it may be a pointer or an array's descriptor; otherwise 0.
+    HostAddress target = 0;
+  };
+
+  /// Null if no file has the address. Each file is read once.
+  static std::shared_ptr<DebugFile> holding(HostAddress address);
+
+  explicit DebugFile(LoadedObject object);
+  DebugFile(const DebugFile&) = delete;
+  DebugFile& operator=(const DebugFile&) = delete;
+  ~DebugFile();
+
+  [[nodiscard]] const LoadedObject& object() const { return object_; }
+  /// Null if there is none.
+  [[nodiscard]] const Symbol* function_at(HostAddress address) const;
+  [[nodiscard]] const std::vector<Symbol>& data_symbols() const { return data_; }
+
+  /// Nothing without -g or without libdw.
+  std::optional<SourceLocation> line_at(HostAddress address);
+  /// Those in scope whose place is simple enough, the innermost first.
+  std::vector<Variable> variables_in(const StackFrame& frame);
+
+ private:
+  LoadedObject object_;
+  MappedFile mapped_;
+  /// By address.
+  std::vector<Symbol> functions_;
+  std::vector<Symbol> data_;
+  /// libdw is not safe for threads.
+  std::mutex mutex_;
+  Dwarf* dwarf_ = nullptr;
+  std::unique_ptr<DebugScopes> scopes_;
+};
+
+}  // namespace ferry

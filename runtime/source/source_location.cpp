@@ -1,0 +1,108 @@
+#include "runtime/source/source_location.hpp"
+
+#include <cxxabi.h>
+
+#include <filesystem>
+#include <map>
+
+#include "runtime/base/text.hpp"
+#include "runtime/base/values.hpp"
+#include "runtime/source/debug_file.hpp"
+#include "runtime/source/site.hpp"
+
+namespace ferry {
+namespace {
+
+std::string demangled(std::string_view symbol) {
+  std::string name(symbol);
+  if (!name.starts_with("_Z")) return name;
+  char* result = abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr);
+  if (result != nullptr) name = result;
+  std::free(result);
+  return name;
+}
+
+/// From the back, since only the file's name can have semicolons of its own.
+SourceLocation parse_text(HostAddress address) {
+  const std::vector<std::string> fields = split(static_cast<const char*>(to_pointer(address)), ';');
+  if (fields.size() < 7) return {};
+  const auto function = fields.end() - 5;
+  SourceLocation location{.file = fields[1],
+                          .line = static_cast<int>(parse_count(function[1]).value_or(0)),
+                          .function = *function};
+  for (auto part = fields.begin() + 2; part != function; ++part) location.file += ';' + *part;
+  return location;
+}
+
+SourceLocation look_up_call(HostAddress return_address) {
+  const HostAddress call = return_address - 1;
+  const auto file = DebugFile::holding(call);
+  if (file == nullptr) return {.address = text("{:#x}", return_address)};
+  const DebugFile::Symbol* symbol = file->function_at(call);
+  SourceLocation location = file->line_at(call).value_or(SourceLocation{});
+  if (location.function.empty() && symbol != nullptr) location.function = symbol->name;
+  location.function = plain_name(location.function);
+  if (location.line != 0) return location;
+
+  std::error_code ignored;
+  const std::filesystem::path path =
+      std::filesystem::weakly_canonical(file->object().path, ignored);
+  location.address =
+      symbol != nullptr
+          ? text("{}+{:#x}", demangled(symbol->name), return_address - symbol->range.begin)
+          : text("{}+{:#x}", path.filename().native(), return_address - file->object().base);
+  return location;
+}
+
+}  // namespace
+
+std::string SourceLocation::place() const {
+  if (line != 0) return text("{}:{}", file, line);
+  return address.empty() ? "an unknown place" : address;
+}
+
+std::string SourceLocation::full() const {
+  return line == 0 || function.empty() ? place() : text("{} in {}", place(), function);
+}
+
+SourceLocation locate(Site site) {
+  const auto word = static_cast<std::uintptr_t>(site);
+  if (site == Site::unknown) return {};
+  if ((word & site_is_text) != 0) {
+    const HostAddress address = word & ~(site_is_text | site_text_lasts);
+    // Its library may have been closed since.
+    const bool is_readable = (word & site_text_lasts) != 0 || is_static(address);
+    return is_readable ? parse_text(address) : SourceLocation{};
+  }
+
+  // The loader's count tells when an address may have come to mean something else.
+  const std::uint64_t changes = LoadedObject::changes();
+  static std::mutex mutex;
+  static auto& known = *new std::map<Site, std::pair<std::uint64_t, SourceLocation>>;
+  {
+    const std::lock_guard lock(mutex);
+    const auto found = known.find(site);
+    if (found != known.end() && found->second.first == changes) return found->second.second;
+  }
+  SourceLocation location = look_up_call(word);
+  const std::lock_guard lock(mutex);
+  known[site] = {changes, location};
+  return location;
+}
+
+std::string function_symbol_at(HostAddress address) {
+  const auto file = DebugFile::holding(address);
+  const DebugFile::Symbol* symbol = file == nullptr ? nullptr : file->function_at(address);
+  return symbol == nullptr ? "" : demangled(symbol->name);
+}
+
+std::string plain_name(std::string_view symbol) {
+  symbol = symbol.substr(0, symbol.find_first_of(".@", 1));
+  constexpr std::string_view module_mark = "_MOD_";
+  const std::size_t mark =
+      symbol.starts_with("__") ? symbol.find(module_mark) : std::string_view::npos;
+  return demangled(mark == std::string_view::npos ? symbol
+                                                  : symbol.substr(mark + module_mark.size()));
+}
+
+}  // namespace ferry
