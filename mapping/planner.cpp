@@ -94,13 +94,6 @@ Mapping* Planner::find_holder(const Link& link) {
   return holder != nullptr && holder->host.contains(pointer) ? holder : nullptr;
 }
 
-std::optional<DeviceAddress> Planner::plain_update(HostRange range, Copy copy) {
-  Mapping* found = range.valid() && !range.empty() ? table_.find(range) : nullptr;
-  if (found == nullptr || found->attachments > 0 || !found->host.contains(range)) return {};
-  if (copies_to_host(copy)) found->named_by_kernel = false;
-  return found->translate(range.begin);
-}
-
 Planner::Outcome Planner::update(const Construct& construct, Ticket now, Plan& plan) {
   begin(construct, now, plan);
   plan.writes_seen_memory = true;

@@ -33,9 +33,6 @@ class Planner {
   Outcome enter(Construct& construct, Scope scope, BlockSource& source, Ticket now, Plan& plan);
   Outcome exit(const Construct& construct, Scope scope, Ticket now, Plan& plan);
   Outcome update(const Construct& construct, Ticket now, Plan& plan);
-  /// An update that needs no plan: where the range lies, if it is all present and holds no attached
-  /// pointer. The caller must then copy it, and no work may be outstanding.
-  std::optional<DeviceAddress> plain_update(HostRange range, Copy copy);
 
   /// The program may know the device address of whatever was mapped up to `sequence`.
   void expose(std::uint64_t sequence) {

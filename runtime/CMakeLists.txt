@@ -7,7 +7,7 @@ add_library(ferry_core STATIC
   memory/arena.cpp memory/launch_log.cpp memory/residency.cpp memory/write_buffer.cpp memory/zone.cpp
   device/backend/backend.cpp device/launch/block_search.cpp device/device.cpp device/device_memory.cpp
   device/device_queues.cpp device/device_report.cpp device/device_state.cpp
-  device/device_advice.cpp device/operation/direct_operation.cpp device/memory/memory_budget.cpp device/queues/milestones.cpp
+  device/device_advice.cpp device/memory/memory_budget.cpp device/queues/milestones.cpp
   device/operation/operation_failure.cpp device/operation/operation_paging.cpp device/memory/pager.cpp device/memory/pager_moves.cpp
   device/launch/loaded_program.cpp device/operation/operation.cpp device/operation/operation_downloads.cpp
   device/operation/operation_events.cpp device/operation/operation_held_writes.cpp device/operation/operation_uploads.cpp

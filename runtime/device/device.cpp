@@ -2,7 +2,6 @@
 #include "runtime/device/device.hpp"
 
 #include "runtime/base/error.hpp"
-#include "runtime/device/operation/direct_operation.hpp"
 #include "runtime/device/operation/operation.hpp"
 
 namespace ferry {
@@ -40,23 +39,16 @@ void Device::report_totals() {
 }
 
 void Device::enter(Construct& construct, QueueChoice queue) {
-  if (enter_directly(state_, construct, queue)) return;
   perform(state_, queue, [&](Operation& operation) { operation.enter(construct); });
   if (state_.pager != nullptr) pin_what_pinned_data_points_to(construct);
 }
 
 void Device::exit(const Construct& construct, QueueChoice queue) {
-  if (exit_directly(state_, construct, queue)) return;
   perform(state_, queue, [&](Operation& operation) { operation.exit(construct); });
 }
 
 void Device::update(const Construct& construct, QueueChoice queue) {
-  if (update_directly(state_, construct, queue)) return;
   perform(state_, queue, [&](Operation& operation) { operation.update(construct); });
-}
-
-bool Device::try_update(HostRange range, Copy way) {
-  return update_range_directly(state_, range, way);
 }
 
 void Device::run(Construct& construct, const Launch& launch, QueueChoice queue) {

@@ -53,9 +53,6 @@ class Device {
   void enter(Construct& construct, QueueChoice queue);
   void exit(const Construct& construct, QueueChoice queue);
   void update(const Construct& construct, QueueChoice queue);
-  /// A short cut for a blocking update, one way, of a range that is not in static storage. If it
-  /// returns false, nothing has happened.
-  bool try_update(HostRange range, Copy way);
   /// Enters, launches with the construct's parameters, and exits.
   void run(Construct& construct, const Launch& launch, QueueChoice queue);
   /// Call it before the program gets a device address that has been looked up. Its own CUDA or MPI

@@ -27,8 +27,6 @@ struct DeviceState {
         tunes(settings.tune),
         rules(settings.rules),
         reports_leftovers(settings.log >= LogLevel::operations),
-        suits_direct_work(!device.is_discrete() && !device.reports_operations() &&
-                          budget.page_bytes == 0),
         memory(device, Pool::Kind::device_memory, budget),
         staging(device, Pool::Kind::staging),
         pipeline(device),
@@ -53,9 +51,6 @@ struct DeviceState {
   const bool tunes;
   const Rules rules;
   const bool reports_leftovers;
-  /// Its memory is the host's and stays in place, and no observer follows its operations.
-  const bool suits_direct_work;
-  std::atomic<bool> has_adopted_variables{false};
   std::mutex mutex;
   PresentTable table;
   Planner planner{table, checker != nullptr ? Spacing::guarded : Spacing::tight};
@@ -71,7 +66,6 @@ struct DeviceState {
   Tuner tuner;
   Stopwatch stopwatch;
   Totals totals;
-  Plan direct_plan;
   ScalarWatch scalars;
   Milestones milestones{backend, timeline};
   /// Null unless the device evicts.

@@ -98,7 +98,6 @@ void LoadedProgram::adopt_variable(HostRange variable) {
   backend.check(
       backend.table().adopt_variable(backend.handle(), to_pointer(variable.begin), variable.size),
       "hold a global variable");
-  device_.state_.has_adopted_variables.store(true);
   adopted_.push_back(variable.begin);
 }
 

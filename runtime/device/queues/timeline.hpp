@@ -61,8 +61,6 @@ class Timeline {
       return other == &queue || other->submitted == other->planned;
     });
   }
-  /// Whether no queue has unfinished work, and the program's own code has no queue to add work to.
-  [[nodiscard]] bool is_idle() const { return busy_.empty() && shared_.empty(); }
   /// The end of what a numbered queue has been given; sequence 0 if it was never used.
   [[nodiscard]] Ticket tail(int number) const;
   /// Likewise for each busy queue.

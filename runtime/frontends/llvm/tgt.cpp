@@ -108,26 +108,14 @@ ompt::Region region_of(Directive directive) {
   return directive == Directive::begin ? ompt::Region::enter_data : ompt::Region::exit_data;
 }
 
-/// The commonest update, as of a halo, has one entry with no modifier.
-bool try_plain_update(Device& device, const MapArrays& maps) {
-  if (maps.count != 1 || (maps.types[0] != map_bit::to && maps.types[0] != map_bit::from))
-    return false;
-  return device.try_update(HostRange::of(maps.begins[0], maps.sizes[0]),
-                           maps.types[0] == map_bit::to ? Copy::to_device : Copy::to_host);
-}
-
 /// Out of line, so that its guard and its body share one frame.
 [[gnu::noinline]] void move_data(const char* description, const Location* location,
                                  Directive directive, std::int64_t number, const MapArrays& maps,
                                  const void* caller) {
   fatal_on_error({description, site_of(location, caller)}, [&] {
-    const Touches touches = touched_by(maps);
-    Device* device = device_for(number, touches);
+    Device* device = device_for(number, touched_by(maps));
     if (device == nullptr) return;
     const ompt::Call call(region_of(directive), *device, caller);
-    if (directive == Directive::update && touches == Touches::dynamic_storage &&
-        try_plain_update(*device, maps))
-      return;
     LocalConstruct construct(maps.count);
     Decoder decoder(directive, memory_model(), *construct);
     decoder.decode(maps);
