@@ -16,7 +16,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 # A parent project that names no kind of build must not get a slow runtime.
-add_compile_options($<$<CONFIG:>:-O2>)
+add_compile_options("$<$<CONFIG:>:-O2;-DNDEBUG>")
 if(FERRY_SANITIZE)
   include(cmake/Sanitize.cmake)
 endif()

@@ -9,6 +9,7 @@
 
 #include <atomic>
 #include <functional>
+#include "runtime/base/lock_order.hpp"
 #include "runtime/device/backend/plugin.hpp"
 #include "runtime/events/event.hpp"
 #include "runtime/source/site.hpp"
@@ -17,18 +18,6 @@ namespace ferry {
 
 /// On a device's mutex. A function that takes one may release it for a while.
 using Lock = std::unique_lock<std::mutex>;
-
-/// Releases a lock for a scope.
-class Unlocked {
- public:
-  explicit Unlocked(Lock& lock) : lock_(lock) { lock_.unlock(); }
-  Unlocked(const Unlocked&) = delete;
-  Unlocked& operator=(const Unlocked&) = delete;
-  ~Unlocked() { lock_.lock(); }
-
- private:
-  Lock& lock_;
-};
 
 class Backend {
  public:
