@@ -30,6 +30,7 @@ prepare_scale() {
   done
 }
 
+with_mappings() { "$ferry" run --device host -- "$scratch/scale" "$@"; }
 with_tiles() { "$ferry" run --device host --oversubscribe --memory-limit $(($2 * 4))K -- "$scratch/scale" "$@"; }
 with_updates() { "$ferry" run --device host --profile="$scratch/out.json" -- "$scratch/scale" updates "$1"; }
 with_kernels() { "$ferry" run --device host "$1=$scratch/out.json" -- "$scratch/kernels-$2"; }
@@ -50,6 +51,10 @@ tenfold() {
 
 sample_scale() {
   export LC_ALL=C
+  tenfold Mappings_in_ascending_order 20000 with_mappings ascending
+  tenfold Mappings_in_descending_order 20000 with_mappings descending
+  tenfold Mappings_at_random 2000 with_mappings random
+  tenfold Lookups_by_device_address 2000 with_mappings addresses
   tenfold Tiles_in_a_sweep 2000 with_tiles sweep
   tenfold Tiles_at_random 2000 with_tiles shuffle
   tenfold Updates_in_a_profile 4000 with_updates

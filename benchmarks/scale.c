@@ -1,5 +1,6 @@
 /* Jobs whose cost should grow no faster than their size.
-   usage: scale sweep|shuffle|updates COUNT */
+   usage: scale JOB COUNT */
+#include <openacc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,11 +49,55 @@ static int update_overlapping_sections(long count) {
   return ok;
 }
 
+enum Order { ASCENDING, DESCENDING, RANDOM };
+
+/* Enters, looks up and removes a mapping for each word. */
+static int map_words(long count, enum Order order) {
+  long* words = calloc(count, sizeof *words);
+  long* turns = calloc(count, sizeof *turns);
+  for (long i = 0; i < count; i++) {
+    const long other = order == RANDOM ? random() % (i + 1) : i;
+    turns[i] = turns[other];
+    turns[other] = order == DESCENDING ? count - 1 - i : i;
+  }
+  int ok = 1;
+  for (long i = 0; i < count; i++) acc_create(words + turns[i], sizeof *words);
+  for (long i = 0; i < count; i++) ok &= acc_is_present(words + turns[i], sizeof *words) != 0;
+  for (long i = 0; i < count; i++) acc_delete(words + turns[i], sizeof *words);
+  ok &= !acc_is_present(words, sizeof *words);
+  free(turns);
+  free(words);
+  return ok;
+}
+
+/* Among that many mappings, as many calls of each routine that looks up a device address. */
+static int look_up_device_addresses(long count) {
+  long* words = calloc(count, sizeof *words);
+  for (long i = 0; i < count; i++) acc_create(words + i, sizeof *words);
+  int ok = 1;
+  for (long i = 0; i < count; i++) {
+    long* word = words + random() % count;
+    ok &= acc_hostptr(acc_deviceptr(word)) == word;
+    long spare = 0;
+    void* block = acc_malloc(sizeof spare);
+    acc_map_data(&spare, block, sizeof spare);
+    acc_unmap_data(&spare);
+    acc_free(block);
+  }
+  for (long i = 0; i < count; i++) acc_delete(words + i, sizeof *words);
+  free(words);
+  return ok;
+}
+
 int main(int argc, char** argv) {
   const long count = argc == 3 ? atol(argv[2]) : 0;
   if (count > 0 && strcmp(argv[1], "sweep") == 0) return !visit_tiles(count, 0);
   if (count > 0 && strcmp(argv[1], "shuffle") == 0) return !visit_tiles(count, 1);
   if (count > 0 && strcmp(argv[1], "updates") == 0) return !update_overlapping_sections(count);
-  fputs("usage: scale sweep|shuffle|updates COUNT\n", stderr);
+  if (count > 0 && strcmp(argv[1], "ascending") == 0) return !map_words(count, ASCENDING);
+  if (count > 0 && strcmp(argv[1], "descending") == 0) return !map_words(count, DESCENDING);
+  if (count > 0 && strcmp(argv[1], "random") == 0) return !map_words(count, RANDOM);
+  if (count > 0 && strcmp(argv[1], "addresses") == 0) return !look_up_device_addresses(count);
+  fputs("usage: scale sweep|shuffle|updates|ascending|descending|random|addresses COUNT\n", stderr);
   return 2;
 }

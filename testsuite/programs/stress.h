@@ -1,5 +1,4 @@
-/* Clocks for the programs that stress the runtime. They judge a time only if STRESS_TIMED is set.
- */
+/* Clocks for the programs that stress the runtime. None judges a time: the benchmarks do. */
 #ifndef STRESS_H
 #define STRESS_H
 
@@ -15,6 +14,5 @@ static inline double seconds_on(clockid_t clock) {
 
 static inline double now(void) { return seconds_on(CLOCK_MONOTONIC); }
 static inline double cpu(void) { return seconds_on(CLOCK_PROCESS_CPUTIME_ID); }
-static inline int fast_enough(int holds) { return holds || !getenv("STRESS_TIMED"); }
 
 #endif
