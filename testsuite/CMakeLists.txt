@@ -26,6 +26,7 @@ add_subdirectory(cuda-path)
 add_subdirectory(guest)
 add_subdirectory(mapping-rules)
 add_subdirectory(check)
+add_subdirectory(benchmarks)
 
 set(check_libgomp "${CMAKE_CURRENT_SOURCE_DIR}/libgomp/check")
 set(libgomp_dirs "${PROJECT_SOURCE_DIR}/.deps/libgomp-tests" "${PROJECT_BINARY_DIR}/libgomp")

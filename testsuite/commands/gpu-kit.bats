@@ -28,7 +28,7 @@ rehearse() {
   grep '^triad .* GB/s' results/floor.txt
   # Eleven workloads and the start-up in three builds, and the Fortran workload.
   (($(grep -cE '^\| .[a-z0-9_]+. \| [0-9.]+ \| [0-9.]+ \|' results/gpu.md) == 37))
-  grep -E '^\| .launch. (\| [^|]+ ){6}\|$' results/gpu.md
+  grep -E '^\| .launch. (\| [^|]+ ){7}\|$' results/gpu.md
   grep -q '>deep_copy</text>' results/gpu.svg
   for file in results/*.{txt,md,svg}; do grep -q 'virtual GPU' "$file"; done
 }
@@ -55,7 +55,7 @@ rehearse() {
   # A part of its own, with the real scripts and steps that need no programs.
   mkdir -p part files/ferry/virtual
   cp -r "$BATS_FILE_TMPDIR"/kit/first/{run,xz} part
-  cp "$SOURCE_DIR/testsuite/on-gpu" files
+  cp "$SOURCE_DIR"/testsuite/{on-gpu,gpu/tabulate} files
   # shellcheck disable=SC2016
   printf '#!/bin/sh\necho "$1 has begun"\n[ "$1" != hanging ] || sleep 1000\n' >files/step
   chmod +x files/step
@@ -65,6 +65,14 @@ rehearse() {
   grep 'hanging has begun' results/hanging.txt
   grep -E '^hanging .* FAILED: out of time$' results/steps.txt
   grep -E '^machine .* ok$' results/steps.txt
+}
+
+@test "without Python the kit keeps its samples, and their tables can be made at home" {
+  only_in_the_long_suite
+  PYTHON=false run -0 rehearse first machine:100 benchmarks_on_ferry:400
+  grep 'The samples are in .*/results/gpu.samples' results/gpu.md
+  (cd "$SOURCE_DIR" && testsuite/gpu/tabulate "$BATS_TEST_TMPDIR/results")
+  (($(grep -cE '^\| .[a-z0-9_]+. \| \| [0-9.]+ \|' results/gpu.md) == 37))
 }
 
 @test "without a GPU the kit says so, and fails" {

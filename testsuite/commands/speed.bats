@@ -92,7 +92,7 @@ links() {
   export LD_LIBRARY_PATH=$LLVM_LIB_DIR
   ROUNDS=1 WORKLOADS_SHRINK=1000 CHART=chart.svg run -0 "$SOURCE_DIR/benchmarks/run" host
   (($(grep -cE '^\| .[a-z0-9_]+. \| [0-9.]+ \| [0-9.]+ \|' <<<"$output") == 14))
-  (($(grep -c '^<rect x' chart.svg) == 14))
+  (($(grep -c '<g id="bar-' chart.svg) == 14))
   FERRY=false ROUNDS=1 WORKLOADS_SHRINK=1000 run -1 "$SOURCE_DIR/benchmarks/run" host
 }
 
@@ -104,12 +104,27 @@ links() {
   [[ ${lines[-1]} =~ starts\ and\ ends\ in\ [0-9.]*[1-9] ]]
 }
 
-@test "the cost of observers is taken round by round, whatever the machine's speed does" {
-  local time parts=(-f "$SOURCE_DIR/benchmarks/samples.awk" -f "$SOURCE_DIR/benchmarks/tables.awk")
-  # The last round's lucky time would make the ratio of the least times a gain.
-  for time in 300:309 100:103 200:210 400:404 200:50; do
-    printf 'Clang %s halo %s ok\n' ferry "${time#*:}" stock "${time%:*}" control "${time%:*}"
-  done >samples
-  PART=observers run -0 awk "${parts[@]}" samples
-  [[ ${lines[2]} == '| Clang | '?halo?' | 200.00 | 0.0% ± 0.0 | 3.0% ± 40.0 |  |' ]]
+@test "the benchmark of a profile has a cost for each build" {
+  ROUNDS=2 WORKLOADS_SHRINK=1000 run -0 "$SOURCE_DIR/benchmarks/run" profile
+  (($(grep -cE '^\| (Clang|GCC OpenACC) \| [0-9.]+ \| -?[0-9.]+% \| ±[0-9.]+ \|$' <<<"$output") == 2))
+}
+
+@test "a wrong result fails the benchmark with Python and without" {
+  printf '%s\n' '# host device' 'Clang stock halo   2.0 ok' 'Clang ferry halo   1.0 ok' >samples
+  export ROUNDS=0 SAMPLES=samples
+  PYTHON=false run -0 "$SOURCE_DIR/benchmarks/run" host
+  [[ $output == *"The samples are in samples." ]]
+  echo 'Clang ferry halo 0.1 WRONG' >>samples
+  PYTHON=false run -1 "$SOURCE_DIR/benchmarks/run" host
+  run -1 "$SOURCE_DIR/benchmarks/run" host
+  [[ $output == *"| 2.00 | 1.00 | 2.00 |"* && ${lines[-1]} == "benchmarks: failed: Clang ferry halo 0.1 WRONG" ]]
+  PYTHON=false SAMPLES='' run -1 "$SOURCE_DIR/benchmarks/run" host
+  [[ $output == *"need Python 3.8"* ]]
+}
+
+@test "a trace is drawn with a row for each track" {
+  run -0 --separate-stderr "$SOURCE_DIR/scripts/draw-trace" "$BATS_TEST_DIRNAME/version-0.1/trace.1.json" 0 2
+  [[ $output == *"main thread</text>"* && $output == *", mapped</text>"* && $output == *"fill: #7fc494"* ]]
+  run -2 "$SOURCE_DIR/scripts/draw-trace" "$BATS_TEST_FILENAME" 0 2
+  [[ $output == *"is not a trace" ]]
 }
