@@ -69,6 +69,8 @@ struct Region {
     std::uint64_t last_use = 0;
   };
   std::vector<OnDevice> on_devices{};
+  /// One thread is mapping, unmapping or copying it: see `Copies::Transit`.
+  bool is_in_transit = false;
 };
 
 struct Use {
