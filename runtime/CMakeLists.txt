@@ -19,6 +19,7 @@ add_library(ferry_core STATIC
   observers/advice.cpp observers/log.cpp observers/nvtx.cpp observers/observers.cpp
   observers/output_file.cpp observers/profile.cpp observers/profile_report.cpp observers/trace.cpp
   observers/waste.cpp
+  frontends/gcc/decoder.cpp frontends/gcc/map_list.cpp frontends/gcc/origin.cpp
   frontends/gcc/launch_shape.cpp frontends/gcc/variable_pairing.cpp frontends/llvm/decoder.cpp frontends/llvm/entries.cpp
   frontends/llvm/launch_shape.cpp)
 target_link_libraries(ferry_core PUBLIC ferry_mapping ferry_threads nlohmann_json::nlohmann_json)
@@ -34,18 +35,18 @@ add_library(ferry SHARED
   frontends/common/closing_watch.cpp
   frontends/common/last_thread.cpp frontends/common/signal_exit.cpp frontends/common/unreached.cpp
   tasks/copies.cpp tasks/device_work.cpp tasks/history.cpp tasks/regions.cpp tasks/scheduler.cpp
-  tasks/task_graph.cpp tasks/host_workers.cpp tasks/device_lanes.cpp tasks/open_graphs.cpp tasks/task.cpp
+  tasks/scheduler_host.cpp tasks/scheduler_lanes.cpp tasks/open_graphs.cpp tasks/task.cpp
   frontends/openacc/call.cpp frontends/openacc/context.cpp frontends/openacc/data_api.cpp
   frontends/openacc/device_api.cpp frontends/openacc/fortran_api.cpp frontends/openacc/queue_api.cpp
   frontends/openacc/tools.cpp
   frontends/openmp/async_memory_api.cpp frontends/openmp/context.cpp frontends/openmp/device_api.cpp
   frontends/openmp/host_runtime.cpp frontends/openmp/interop.cpp frontends/openmp/memory_api.cpp
   frontends/openmp/ompt.cpp frontends/openmp/workers.cpp
-  frontends/gcc/data_directives.cpp frontends/gcc/decoder.cpp frontends/gcc/goacc.cpp
+  frontends/gcc/data_directives.cpp frontends/gcc/goacc.cpp
   frontends/gcc/gomp.cpp frontends/gcc/host/host_program.cpp frontends/gcc/host/host_region.cpp
   frontends/gcc/tasks/host_tasks.cpp frontends/gcc/host/host_teams.cpp frontends/gcc/host/named_storage.cpp
-  frontends/gcc/origin.cpp frontends/gcc/tasks/owned_map_list.cpp frontends/gcc/ptx_program.cpp
-  frontends/gcc/map_list.cpp frontends/gcc/tasks/program_order.cpp
+  frontends/gcc/tasks/owned_map_list.cpp frontends/gcc/ptx_program.cpp
+  frontends/gcc/tasks/program_order.cpp
   frontends/gcc/target_region.cpp frontends/gcc/tasks/target_tasks.cpp frontends/gcc/host/thread_state.cpp
   frontends/llvm/extensions.cpp frontends/llvm/gpu_image.cpp frontends/llvm/helper_task.cpp
   frontends/llvm/host_call.cpp frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp)

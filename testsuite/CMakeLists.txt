@@ -1,11 +1,12 @@
 option(FERRY_TEST_ALL "Add the long matrices to the everyday tests" OFF)
 find_package(Catch2 2 REQUIRED)
+find_package(rapidcheck REQUIRED)
 include(Tests.cmake)
 include(Compilers.cmake)
 include(Programs.cmake)
 
-add_library(catch_main OBJECT unit/main.cpp)
-target_link_libraries(catch_main PUBLIC Catch2::Catch2 ferry_core)
+add_library(catch_main OBJECT unit/main.cpp unit/choices.cpp)
+target_link_libraries(catch_main PUBLIC Catch2::Catch2 rapidcheck ferry_core)
 # Optimising Catch2 takes longer than the tests run.
 target_compile_options(catch_main PUBLIC -O0)
 
@@ -41,4 +42,5 @@ if(FERRY_TEST_ALL)
 endif()
 ferry_test(gpu/libgomp MISSING ${gcc-ptx_missing} ${cuda_plugin_missing}
   COMMAND ${on_gpu} any ${check_libgomp} cuda ${libgomp_dirs} ENVIRONMENT ${libgomp_settings} ${stock_demand})
-set_tests_properties(host/libgomp host/libgomp.clang gpu/libgomp PROPERTIES TIMEOUT 3600 RUN_SERIAL ON)
+set_tests_properties(host/libgomp host/libgomp.clang gpu/libgomp PROPERTIES TIMEOUT 3600
+  RUN_SERIAL ON)

@@ -9,8 +9,7 @@ namespace ferry::graph {
 
 class Scheduler;
 
-/// One graph's place on the list. Its mutex keeps the graph from closing during a visit, and is
-/// taken before the graph's own.
+/// One graph's place on the list. Its mutex keeps the graph from closing during a visit.
 class OpenGraph {
  public:
   static std::shared_ptr<OpenGraph> add(Scheduler& scheduler);

@@ -2,10 +2,11 @@
 #include <catch2/catch.hpp>
 #include <future>
 #include <numeric>
+#include <span>
 
 #include "runtime/base/error.hpp"
 #include "testsuite/unit/device_fixture.hpp"
-#include "testsuite/unit/random.hpp"
+#include "testsuite/unit/property.hpp"
 
 namespace ferry::test {
 namespace {
@@ -41,19 +42,73 @@ void mix_through(Word* const* holder, const Word* source, std::size_t count) {
   mix(*holder, source, count);
 }
 
+struct ProgramSetup {
+  Kind kind;
+  int threads;
+  /// 0 leaves the queues' work undelayed.
+  std::uint64_t disturb_seed;
+  std::array<std::size_t, arrays> words;
+
+  static ProgramSetup choose(Choices& choices) {
+    ProgramSetup setup{.kind = choices.among("kind", {Kind::host, Kind::discrete}),
+                       .threads = choices.among("threads", {1, 2, 3}),
+                       .disturb_seed = choices.below("disturb_seed", 1000),
+                       .words = {}};
+    if (!choices.one_in("is_disturbed", 2)) setup.disturb_seed = 0;
+    for (std::size_t& count : setup.words) {
+      count = 1 + choices.below("words", most_words);
+      if (choices.one_in("is_small", 3)) count = 1 + (count % 200);
+    }
+    return setup;
+  }
+};
+
+struct ProgramStep {
+  std::size_t array;
+  std::size_t kind;
+  /// 3 is the blocking queue.
+  int queue;
+  std::size_t source;
+  bool follows_pointer;
+  bool drops_result;
+  std::size_t first;
+  std::size_t count;
+  bool changes_host;
+  std::size_t advice;
+  bool is_read_only;
+
+  static ProgramStep choose(Choices& choices) {
+    return {.array = choices.below("array", arrays),
+            .kind = choices.below("kind", 10),
+            .queue = choices.among("queue", {0, 1, 2, 3}),
+            .source = choices.below("source", arrays - 1),
+            .follows_pointer = choices.one_in("follows_pointer", 2),
+            .drops_result = choices.one_in("drops_result", 3),
+            .first = choices.below("first", most_words),
+            .count = choices.below("count", most_words),
+            .changes_host = choices.one_in("changes_host", 2),
+            .advice = choices.below("advice", 6),
+            .is_read_only = !choices.one_in("is_writable", 4)};
+  }
+};
+
 /// One thread's program. Its last array is never written by a kernel.
 class RandomProgram {
  public:
-  RandomProgram(Device& device, std::uint64_t seed, int first_queue)
-      : device_(device), random_(static_cast<int>(seed)), first_queue_(first_queue) {
-    for (Array& array : arrays_) {
-      array.data.resize(1 + random_.below(random_.below(3) == 0 ? 200 : most_words));
-      std::iota(array.data.begin(), array.data.end(), random_.below(1000));
+  RandomProgram(Device& device, const ProgramSetup& setup, int first_queue)
+      : device_(device), first_queue_(first_queue) {
+    for (std::size_t index = 0; index < arrays; ++index) {
+      std::vector<Word>& data = arrays_[index].data;
+      data.resize(setup.words[index]);
+      std::iota(data.begin(), data.end(), (100 * index) + static_cast<Word>(first_queue));
     }
   }
 
-  std::vector<std::vector<Word>> run() {
-    for (int count = 0; count < 150; ++count) step();
+  std::vector<std::vector<Word>> run(std::span<const ProgramStep> steps) {
+    for (const ProgramStep& next : steps) {
+      step_ = next;
+      step();
+    }
     std::vector<std::vector<Word>> result;
     for (Array& array : arrays_) {
       // Before the last download too, since eviction must leave the host's copies alone.
@@ -87,7 +142,7 @@ class RandomProgram {
   }
 
   QueueChoice queue_for(std::initializer_list<Array*> used) {
-    const int choice = static_cast<int>(random_.below(4));
+    const int choice = step_.queue;
     const QueueChoice queue =
         choice == 3 ? QueueChoice::blocking() : QueueChoice::numbered(first_queue_ + choice);
     for (Array* array : used) {
@@ -115,7 +170,7 @@ class RandomProgram {
   }
 
   void launch(Array& target, Array& source) {
-    const bool follows_pointer = target.is_present && random_.below(2) == 0;
+    const bool follows_pointer = target.is_present && step_.follows_pointer;
     Construct construct;
     const auto pass = [&](HostRange range, Copy copy) {
       construct.pass(
@@ -131,9 +186,9 @@ class RandomProgram {
   }
 
   void update(Array& array, Copy copy) {
-    const std::size_t first = random_.below(array.data.size());
-    const std::size_t count = 1 + random_.below(array.data.size() - first);
-    if (copy == Copy::to_device && random_.below(2) == 0) settled(array).data[first] += 5;
+    const std::size_t first = step_.first % array.data.size();
+    const std::size_t count = 1 + (step_.count % (array.data.size() - first));
+    if (copy == Copy::to_device && step_.changes_host) settled(array).data[first] += 5;
     Construct construct;
     construct.add(Item{.range = HostRange::of(&array.data[first], count * sizeof(Word)),
                        .copy = copy,
@@ -143,10 +198,10 @@ class RandomProgram {
   }
 
   void advise(Array& array) {
-    const std::size_t kind = random_.below(6);
+    const std::size_t kind = step_.advice;
     if (kind == 0) device_.prefetch(array.range());
     if (kind == 1) device_.touch(array.range());
-    if (kind == 2) device_.set_read_only(arrays_[table_index].range(), random_.below(4) != 0);
+    if (kind == 2) device_.set_read_only(arrays_[table_index].range(), step_.is_read_only);
     if (kind == 3 || kind == 4)
       device_.set_standing(array.range(),
                            kind == 3 ? Standing::evicted_first : Standing::evicted_last,
@@ -158,26 +213,26 @@ class RandomProgram {
   }
 
   void step() {
-    const std::size_t index = random_.below(arrays);
+    const std::size_t index = step_.array;
     Array& array = arrays_[index];
-    const std::size_t kind = random_.below(10);
+    const std::size_t kind = step_.kind;
     if (kind < 3 && !array.is_present) {
       Construct construct = with_holder(array, Copy::to_device);
       device_.enter(construct, queue_for({&array}));
       array.is_present = true;
     } else if (kind == 0) {
-      leave(array, random_.below(3) == 0 ? Copy::none : Copy::to_host);
+      leave(array, step_.drops_result ? Copy::none : Copy::to_host);
     } else if (kind == 3 || kind == 4) {
       update(array, kind == 3 ? Copy::to_device : Copy::to_host);
     } else if (kind == 5) {
       advise(array);
     } else if (index != table_index) {
-      launch(array, arrays_[(index + 1 + random_.below(arrays - 1)) % arrays]);
+      launch(array, arrays_[(index + 1 + step_.source) % arrays]);
     }
   }
 
   Device& device_;
-  Random random_;
+  ProgramStep step_{};
   int first_queue_;
   std::array<Array, arrays> arrays_;
   bool is_pinning_ = false;
@@ -196,16 +251,18 @@ struct TotalsWatcher final : Observer {
   std::uint64_t evictions = 0;
 };
 
-auto results_of(const Plugin& plugin, std::optional<std::uint64_t> limit, std::uint64_t seed,
-                int threads, Observer* observer) {
+auto results_of(const Plugin& plugin, std::optional<std::uint64_t> limit, const ProgramSetup& setup,
+                std::span<const ProgramStep> steps, Observer* observer) {
+  const int threads = setup.threads;
+  const std::size_t share = steps.size() / static_cast<std::size_t>(threads);
   const ProgramRegistry registry;
   Device device({plugin, 0, 0, 1}, settings_for(limit), registry, observer);
   std::vector<std::future<std::vector<std::vector<Word>>>> running;
   running.reserve(static_cast<std::size_t>(threads));
   for (int thread = 0; thread < threads; ++thread) {
     running.push_back(std::async(std::launch::async, [&, thread] {
-      return RandomProgram(device, (8 * seed) + static_cast<std::uint64_t>(thread), 4 * thread)
-          .run();
+      return RandomProgram(device, setup, 4 * thread)
+          .run(steps.subspan(share * static_cast<std::size_t>(thread), share));
     }));
   }
   std::vector<std::vector<std::vector<Word>>> results;
@@ -215,24 +272,22 @@ auto results_of(const Plugin& plugin, std::optional<std::uint64_t> limit, std::u
 }
 
 TEST_CASE("random constructs and advice under a small limit give the unlimited result",
-          "[property]") {
+          "[property][threads]") {
   std::uint64_t evictions = 0;
-  for (std::uint64_t seed = 1; seed <= 36; ++seed) {
-    CAPTURE(seed);
-    const Kind kind = seed % 2 == 0 ? Kind::host : Kind::discrete;
-    const int threads = static_cast<int>(1 + (seed % 3));
+  const auto compare = [&](const ProgramSetup& setup, const std::vector<ProgramStep>& steps) {
     // A kernel's two arrays and their small neighbours, and what each thread pins.
     const std::uint64_t limit =
-        (most_bytes + (3 * std::size_t{4096})) * static_cast<std::uint64_t>(2 + threads);
-    const auto expected = results_of(disturbed_plugin(kind, 0), {}, seed, threads, nullptr);
+        (most_bytes + (3 * std::size_t{4096})) * static_cast<std::uint64_t>(2 + setup.threads);
+    const auto expected = results_of(disturbed_plugin(setup.kind, 0), {}, setup, steps, nullptr);
     TotalsWatcher watcher;
-    const bool is_same = results_of(disturbed_plugin(kind, seed % 4 < 2 ? seed : 0), limit, seed,
-                                    threads, &watcher) == expected;
-    REQUIRE(is_same);
-    REQUIRE(watcher.peak <= limit);
-    REQUIRE(watcher.bytes == 0);
+    const bool is_same = results_of(disturbed_plugin(setup.kind, setup.disturb_seed), limit, setup,
+                                    steps, &watcher) == expected;
+    RC_ASSERT(is_same);
+    RC_ASSERT(watcher.peak <= limit);
+    RC_ASSERT(watcher.bytes == 0U);
     evictions += watcher.evictions;
-  }
+  };
+  check_with_setup<ProgramSetup, ProgramStep>({.cases = 36, .most_steps = 600}, compare);
   CHECK(evictions > 500);
 }
 

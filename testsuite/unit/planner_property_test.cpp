@@ -2,103 +2,177 @@
 // memory, and after each step the two must agree on presence, counts, attachments and every word.
 #include <algorithm>
 #include <catch2/catch.hpp>
+#include <deque>
 #include <map>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "testsuite/unit/mapping_model.hpp"
 #include "testsuite/unit/planner_fixture.hpp"
-#include "testsuite/unit/random.hpp"
+#include "testsuite/unit/property.hpp"
 
 namespace ferry::test {
 namespace {
 
 constexpr HostRange memory{0x1000, std::size_t{96} * 8};
 
+constexpr std::size_t memory_words = memory.size / 8;
+
+/// A range, in terms of the mappings that there are when its turn comes.
+struct RangeChoice {
+  bool anywhere;
+  std::size_t mapping;
+  bool whole;
+  std::size_t first_word;
+  std::size_t words;
+
+  static RangeChoice choose(Choices& choices) {
+    return {.anywhere = choices.one_in("anywhere", 3),
+            .mapping = choices.below("mapping", memory_words),
+            .whole = choices.one_in("whole", 2),
+            .first_word = choices.below("first_word", memory_words),
+            .words = 1 + choices.below("words", 8)};
+  }
+};
+
+struct ItemChoice {
+  RangeChoice range;
+  Item item;
+
+  static ItemChoice choose(Choices& choices) {
+    using enum IfAbsent;
+    return {
+        RangeChoice::choose(choices),
+        {.copy = choices.among("copy", {Copy::none, Copy::to_device, Copy::to_host, Copy::both}),
+         .if_absent = choices.among("if_absent", {create, create, create, skip, fail}),
+         .always = choices.one_in("always", 5),
+         .implicit = choices.one_in("implicit", 3),
+         .finalize = choices.one_in("finalize", 3)}};
+  }
+};
+
+struct LinkChoice {
+  bool is_there;
+  RangeChoice slot;
+  bool keeps_target;
+  RangeChoice target;
+  Attach when;
+  bool finalize;
+
+  static LinkChoice choose(Choices& choices) {
+    using enum Attach;
+    return {.is_there = choices.one_in("link", 2),
+            .slot = RangeChoice::choose(choices),
+            .keeps_target = choices.one_in("keeps_target", 2),
+            .target = RangeChoice::choose(choices),
+            .when = choices.among("when", {counted, counted, if_changed}),
+            .finalize = choices.one_in("detaches_all", 4)};
+  }
+};
+
+struct PlannerStep {
+  enum class Action : std::uint8_t { enter, begin_region, end_region, exit, update, write };
+  Action action;
+  Counter region_counter;
+  Counting counting;
+  bool lacks_memory;
+  std::size_t item_count;
+  std::array<ItemChoice, 3> items;
+  LinkChoice link;
+  HostAddress host_word;
+  HostAddress device_word;
+
+  static PlannerStep choose(Choices& choices) {
+    using enum Action;
+    return {.action = choices.among(
+                "action", {enter, begin_region, end_region, end_region, exit, exit, update, write}),
+            .region_counter = choices.among("counter", {Counter::structured, Counter::dynamic}),
+            .counting = choices.among("counting", {Counting::once, Counting::per_item}),
+            .lacks_memory = choices.one_in("lacks_memory", 10),
+            .item_count = choices.below("items", 4),
+            .items = {ItemChoice::choose(choices), ItemChoice::choose(choices),
+                      ItemChoice::choose(choices)},
+            .link = LinkChoice::choose(choices),
+            .host_word = memory.begin + (8 * choices.below("host_word", memory_words)),
+            .device_word = memory.begin + (8 * choices.below("device_word", memory_words))};
+  }
+};
+
+/// How often each outcome was seen, so that the test can tell that it has covered them.
+struct Coverage {
+  std::map<Refusal::Cause, int> refusals;
+  int downloads = 0;
+  int patches = 0;
+};
+
 class Comparison : PlannerFixture {
  public:
-  explicit Comparison(int seed) : random_(seed) {
+  explicit Comparison(Coverage& coverage) : coverage_(coverage) {
     for (HostAddress word = memory.begin; word < memory.end(); word += 8) write_host(word);
   }
 
-  void step() {
-    switch (random_.below(8)) {
-      case 0:
-        enter_both(random_construct(Counter::dynamic));
+  void take(const PlannerStep& step) {
+    using Action = PlannerStep::Action;
+    const Construct construct = construct_for(
+        step, step.action == Action::begin_region ? step.region_counter : Counter::dynamic);
+    blocks.allowance = step.lacks_memory ? 0 : 10;
+    switch (step.action) {
+      case Action::enter:
+        enter_both(construct);
         break;
-      case 1:
-        if (auto region = enter_both(
-                random_construct(random_.among({Counter::structured, Counter::dynamic})))) {
-          regions_.push_back(*std::move(region));
-        }
+      case Action::begin_region:
+        if (auto region = enter_both(construct)) regions_.push_back(*std::move(region));
         break;
-      case 2:
-      case 3:
+      case Action::end_region:
         end_region();
         break;
-      case 4:
-      case 5: {
-        const Construct construct = random_construct(Counter::dynamic);
+      case Action::exit:
         agree(exit(construct), model_.exit(construct));
         break;
-      }
-      case 6: {
-        const Construct construct = random_construct(Counter::dynamic);
+      case Action::update:
         agree(update(construct), model_.update(construct));
         break;
-      }
-      default:
-        write_host(random_word());
-        write_device(random_word());
+      case Action::write:
+        write_host(step.host_word);
+        write_device(step.device_word);
     }
     compare();
   }
 
-  /// How often each outcome was seen, so that the test can tell that it has covered them.
-  std::map<Refusal::Cause, int> refusals;
-  int downloads = 0;
-  int patches = 0;
-
  private:
-  HostAddress random_word() { return memory.begin + (8 * random_.below(memory.size / 8)); }
-
-  HostRange random_range() {
+  [[nodiscard]] HostRange range_for(const RangeChoice& choice) const {
     HostRange around = memory;
-    if (!model_.entries.empty() && !random_.one_in(3)) {
-      around = model_.entries[random_.below(model_.entries.size())].range;
-      if (random_.one_in(2)) return around;
+    if (!model_.entries.empty() && !choice.anywhere) {
+      around = model_.entries[choice.mapping % model_.entries.size()].range;
+      if (choice.whole) return around;
     }
-    const HostAddress begin = around.begin + (8 * random_.below(around.size / 8));
-    return HostRange{begin, 8 * (1 + random_.below(8))}.intersection(around);
+    const HostAddress begin = around.begin + (8 * choice.first_word % around.size);
+    return HostRange{begin, 8 * choice.words}.intersection(around);
   }
 
-  Construct random_construct(Counter counter) {
+  [[nodiscard]] Construct construct_for(const PlannerStep& step, Counter counter) const {
     Construct construct;
-    construct.counting = random_.among({Counting::once, Counting::per_item});
-    const std::size_t count = random_.below(4);
-    for (std::size_t index = 0; index < count; ++index) {
-      using enum IfAbsent;
-      construct.add(Item{.range = random_range(),
-                         .copy = copy_of(random_.one_in(2), random_.one_in(2)),
-                         .if_absent = random_.among({create, create, create, skip, fail}),
-                         .counter = counter,
-                         .always = random_.one_in(5),
-                         // Among several items, which part is present would depend on their order.
-                         .implicit = count == 1 && random_.one_in(3),
-                         .finalize = counter == Counter::dynamic && random_.one_in(3)});
+    construct.counting = step.counting;
+    for (auto [range, item] : std::span(step.items).first(step.item_count)) {
+      item.range = range_for(range);
+      item.counter = counter;
+      // Among several items, which part is present would depend on their order.
+      item.implicit &= step.item_count == 1;
+      item.finalize &= counter == Counter::dynamic;
+      construct.add(item);
     }
-    if (random_.one_in(2)) {
-      const HostAddress slot = random_range().begin;
+    if (step.link.is_there) {
+      const HostAddress slot = range_for(step.link.slot).begin;
       const auto attached = model_.attached.find(slot);
-      const HostAddress target = attached != model_.attached.end() && random_.one_in(2)
+      const HostAddress target = attached != model_.attached.end() && step.link.keeps_target
                                      ? attached->second.target
-                                     : random_range().begin;
-      construct.add(
-          Link{.slot = {slot, 8},
-               .value = target,
-               .pointee = {target, 1},
-               .when = random_.among({Attach::counted, Attach::counted, Attach::if_changed}),
-               .finalize = random_.one_in(4)});
+                                     : range_for(step.link.target).begin;
+      construct.add(Link{.slot = {slot, 8},
+                         .value = target,
+                         .pointee = {target, 1},
+                         .when = step.link.when,
+                         .finalize = step.link.finalize});
     }
     return construct;
   }
@@ -108,11 +182,10 @@ class Comparison : PlannerFixture {
 
   std::optional<Region> enter_both(const Construct& construct) {
     Region region{construct, construct};
-    blocks.allowance = random_.one_in(10) ? 0 : 10;
     const Planner::Outcome outcome = enter(region.first);
     if (outcome && outcome->cause == Refusal::Cause::shortfall) {
-      REQUIRE(blocks.allowance == 0);
-      ++refusals[outcome->cause];
+      RC_ASSERT(blocks.allowance == 0U);
+      ++coverage_.refusals[outcome->cause];
       return {};
     }
     agree(outcome, model_.enter(region.second));
@@ -126,10 +199,10 @@ class Comparison : PlannerFixture {
   }
 
   void agree(const Planner::Outcome& outcome, const MappingModel::Causes& causes) {
-    REQUIRE(outcome.has_value() == !causes.empty());
+    RC_ASSERT(outcome.has_value() == !causes.empty());
     if (outcome) {
-      REQUIRE(causes.contains(outcome->cause));
-      ++refusals[outcome->cause];
+      RC_ASSERT(causes.contains(outcome->cause));
+      ++coverage_.refusals[outcome->cause];
       return;
     }
     for (const auto& [host, device, name] : plan.uploads)
@@ -137,8 +210,8 @@ class Comparison : PlannerFixture {
     for (const auto& [device, value] : plan.patches) device_[bits(device)] = value;
     for (const auto& [host, device, name] : plan.downloads)
       move(device_, bits(device), host_, host.begin, host.size);
-    downloads += static_cast<int>(plan.downloads.size());
-    patches += static_cast<int>(plan.patches.size());
+    coverage_.downloads += static_cast<int>(plan.downloads.size());
+    coverage_.patches += static_cast<int>(plan.patches.size());
   }
 
   static void move(const Words& from, std::uint64_t source, Words& to, std::uint64_t target,
@@ -149,12 +222,12 @@ class Comparison : PlannerFixture {
     }
   }
 
-  void write_host(HostAddress word) { host_[word] = model_.host[word] = random_.below(1000); }
+  void write_host(HostAddress word) { host_[word] = model_.host[word] = ++last_value_; }
 
   void write_device(HostAddress word) {
     const Mapping* mapping = table.find(HostRange{word, 8});
     if (mapping == nullptr || model_.attached.contains(word)) return;
-    device_[bits(mapping->translate(word))] = model_.device[word] = random_.below(1000);
+    device_[bits(mapping->translate(word))] = model_.device[word] = ++last_value_;
   }
 
   [[nodiscard]] bool same_word(const Mapping& mapping, HostAddress word) {
@@ -176,29 +249,30 @@ class Comparison : PlannerFixture {
   }
 
   void compare() {
-    REQUIRE(table.size() == model_.entries.size());
-    REQUIRE(host_ == model_.host);
+    RC_ASSERT(table.size() == model_.entries.size());
+    RC_ASSERT(host_ == model_.host);
     std::map<const Block*, std::uint32_t> users;
     for (const MappingModel::Entry& entry : model_.entries) {
       const Mapping* mapping = table.find(entry.range);
-      REQUIRE((mapping != nullptr && mapping->host == entry.range));
-      REQUIRE(std::pair(mapping->references.structured(), mapping->references.dynamic()) ==
-              std::pair(entry.structured, entry.dynamic));
-      REQUIRE(DeviceRange{mapping->block->address, mapping->block->size}.contains(
-          mapping->device_range()));
+      RC_ASSERT((mapping != nullptr && mapping->host == entry.range));
+      RC_ASSERT(std::pair(mapping->references.structured(), mapping->references.dynamic()) ==
+                std::pair(entry.structured, entry.dynamic));
+      const DeviceRange block_range{mapping->block->address, mapping->block->size};
+      RC_ASSERT(block_range.contains(mapping->device_range()));
       ++users[mapping->block];
       for (HostAddress word = entry.range.begin; word < entry.range.end(); word += 8) {
         const bool indexed = table.find(DeviceRange{mapping->translate(word), 8}) == mapping;
-        if (!indexed || !same_word(*mapping, word)) FAIL("the word at " << word << " differs");
+        if (!indexed || !same_word(*mapping, word))
+          RC_FAIL("the word at " + std::to_string(word) + " differs");
       }
     }
-    REQUIRE(std::ranges::all_of(blocks.live, [&](const Block& block) {
-      return block.users > 0 && block.users == users[&block];
-    }));
-    REQUIRE(users.size() == blocks.live.size());
+    for (const Block& block : blocks.live)
+      RC_ASSERT((block.users > 0 && block.users == users[&block]));
+    RC_ASSERT(users.size() == blocks.live.size());
   }
 
-  Random random_;
+  Coverage& coverage_;
+  std::uint64_t last_value_ = 0;
   MappingModel model_;
   Words host_;
   Words device_;
@@ -206,42 +280,56 @@ class Comparison : PlannerFixture {
 };
 
 TEST_CASE("the planner and the present table follow the model", "[property]") {
-  const int seed = GENERATE(range(1, 41));
-  Comparison comparison(seed);
-  for (int step = 0; step < 1000; ++step) {
-    CAPTURE(seed, step);
-    comparison.step();
-  }
+  Coverage seen;
+  check_steps<PlannerStep>({.cases = 60, .most_steps = 1000}, [&](const auto& steps) {
+    Comparison comparison(seen);
+    for (const PlannerStep& step : steps) comparison.take(step);
+  });
   using enum Refusal::Cause;
-  CHECK(std::min({comparison.refusals[absent], comparison.refusals[partly_present],
-                  comparison.refusals[shortfall], comparison.downloads, comparison.patches}) > 0);
+  CHECK(std::min({seen.refusals[absent], seen.refusals[partly_present], seen.refusals[shortfall],
+                  seen.downloads, seen.patches}) > 40);
 }
 
-TEST_CASE("a pointer matches if and only if some extended range holds it", "[property]") {
-  Random random(GENERATE(range(1, 6)));
-  PresentTable table;
-  std::multimap<const Mapping*, HostAddress> bases;
-  for (int step = 0; step < 1000; ++step) {
-    const HostRange range{100 + random.below(1000), 1 + random.below(8)};
-    if (bases.size() > 20) {
-      Mapping& ended = *table.find(bases.begin()->first->host);
-      bases.erase(&ended);
-      table.erase(ended);
-    }
-    Mapping* mapping = table.find(range);
-    if (mapping == nullptr) mapping = &table.insert(range, Owner::ferry);
-    table.extend(*mapping, bases.emplace(mapping, range.begin - 60 + random.below(120))->second);
+/// Maps a section that was cut from `base`, and then looks for a pointer.
+struct SectionStep {
+  HostRange section;
+  HostAddress base;
+  HostAddress pointer;
 
-    const HostAddress pointer = 1 + random.below(1200);
+  static SectionStep choose(Choices& choices) {
+    const HostRange section{100 + choices.below("begin", 1000), 1 + choices.below("size", 8)};
+    return {section, section.begin - 60 + choices.below("base", 120),
+            1 + choices.below("pointer", 1200)};
+  }
+};
+
+void follow_extended_ranges(const std::vector<SectionStep>& steps) {
+  PresentTable table;
+  std::deque<std::pair<Mapping*, HostAddress>> bases;
+  for (const SectionStep& step : steps) {
+    if (bases.size() > 20) {
+      Mapping* ended = bases.front().first;
+      std::erase_if(bases, [ended](const auto& base) { return base.first == ended; });
+      table.erase(*ended);
+    }
+    Mapping* mapping = table.find(step.section);
+    if (mapping == nullptr) mapping = &table.insert(step.section, Owner::ferry);
+    table.extend(*mapping, step.base);
+    bases.emplace_back(mapping, step.base);
+
     std::set<const Mapping*> matches;
     for (const auto& [section, base] : bases) {
       const HostRange host = section->host;
-      if (std::min(base, host.begin) <= pointer && pointer <= std::max(base, host.end()))
+      if (std::min(base, host.begin) <= step.pointer && step.pointer <= std::max(base, host.end()))
         matches.insert(section);
     }
-    const Mapping* found = table.find_pointee({pointer, 0});
-    REQUIRE((found == nullptr ? matches.empty() : matches.contains(found)));
+    const Mapping* found = table.find_pointee({step.pointer, 0});
+    RC_ASSERT((found == nullptr ? matches.empty() : matches.contains(found)));
   }
+}
+
+TEST_CASE("a pointer matches if and only if some extended range holds it", "[property]") {
+  check_steps<SectionStep>({.cases = 10, .most_steps = 1000}, follow_extended_ranges);
 }
 
 }  // namespace

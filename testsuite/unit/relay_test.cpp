@@ -5,16 +5,31 @@
 #include <thread>
 #include <vector>
 
-#include "testsuite/unit/random.hpp"
+#include "testsuite/unit/property.hpp"
 
 namespace ferry::test {
 namespace {
 
-TEST_CASE("a relay passes each byte on, with any number of helpers", "[property]") {
-  Random random(GENERATE(range(1, 31)));
-  const bool is_upload = random.one_in(2);
-  const std::size_t chunk_bytes = 1 + random.below(700'000);
-  const std::size_t bytes = 1 + random.below(7 * chunk_bytes);
+struct RelayedCopy {
+  bool is_upload;
+  std::size_t chunk_bytes;
+  std::size_t bytes;
+  std::size_t helpers;
+
+  static RelayedCopy choose(Choices& choices) {
+    constexpr std::size_t largest_chunk = 700'000;
+    constexpr std::size_t most_chunks = 7;
+    const std::size_t chunk_bytes = 1 + choices.below("chunk_bytes", largest_chunk);
+    return {.is_upload = choices.one_in("is_upload", 2),
+            .chunk_bytes = chunk_bytes,
+            .bytes = 1 + (choices.below("bytes", most_chunks * largest_chunk) %
+                          (most_chunks * chunk_bytes)),
+            .helpers = choices.below("helpers", 4)};
+  }
+};
+
+void relay_each_byte(const RelayedCopy& copy) {
+  const auto [is_upload, chunk_bytes, bytes, helper_count] = copy;
   std::string source(bytes, '\0');
   for (std::size_t index = 0; index < bytes; index += 7)
     source[index] = static_cast<char>(index % 251);
@@ -24,7 +39,7 @@ TEST_CASE("a relay passes each byte on, with any number of helpers", "[property]
   Relay relay(is_upload ? Relay::Way::to_buffers : Relay::Way::from_buffers,
               HostRange::of((is_upload ? source : result).data(), bytes), buffers.data(),
               chunk_bytes);
-  std::vector<std::jthread> helpers(random.below(4));
+  std::vector<std::jthread> helpers(helper_count);
   for (std::jthread& helper : helpers) helper = std::jthread([&] { relay.help(); });
   for (std::size_t number = 0; number < relay.chunks(); ++number) {
     const Relay::Chunk chunk = relay[number];
@@ -39,7 +54,11 @@ TEST_CASE("a relay passes each byte on, with any number of helpers", "[property]
     }
   }
   relay.finish(relay.chunks() - 1);
-  CHECK((result == source));
+  RC_ASSERT((result == source));
+}
+
+TEST_CASE("a relay passes each byte on, with any number of helpers", "[property][threads]") {
+  check_values<RelayedCopy>(30, relay_each_byte);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "testsuite/unit/random.hpp"
+#include "testsuite/unit/property.hpp"
 
 namespace ferry::test {
 namespace {
@@ -32,16 +32,33 @@ std::vector<Node> numbered_nodes(int count) {
 
 int key_or_none(const Node* node) { return node == nullptr ? -1 : node->key; }
 
-TEST_CASE("a splay tree answers like an ordered set", "[property]") {
-  const int seed = GENERATE(range(1, 21));
-  CAPTURE(seed);
-  Random random(seed);
-  std::vector<Node> nodes = numbered_nodes(seed * seed);
+constexpr std::size_t most_nodes = 400;
+
+struct TreeSize {
+  std::size_t nodes;
+
+  static TreeSize choose(Choices& choices) { return {1 + choices.below("nodes", most_nodes)}; }
+};
+
+/// Inserts or erases one node, and then looks for a key.
+struct TreeStep {
+  std::size_t node;
+  std::size_t wanted;
+  bool exactly;
+
+  static TreeStep choose(Choices& choices) {
+    return {.node = choices.below("node", most_nodes),
+            .wanted = choices.below("wanted", most_nodes + 1),
+            .exactly = choices.one_in("exactly", 2)};
+  }
+};
+
+void follow_ordered_set(TreeSize size, const std::vector<TreeStep>& steps) {
+  std::vector<Node> nodes = numbered_nodes(static_cast<int>(size.nodes));
   Tree tree;
   std::set<int> model;
-
-  for (int step = 0; step < 2000; ++step) {
-    Node& node = nodes[random.below(nodes.size())];
+  for (const TreeStep& step : steps) {
+    Node& node = nodes[step.node % nodes.size()];
     if (model.insert(node.key).second) {
       tree.insert(node);
     } else {
@@ -49,17 +66,21 @@ TEST_CASE("a splay tree answers like an ordered set", "[property]") {
       tree.erase(node);
     }
 
-    const int wanted = static_cast<int>(random.below(nodes.size() + 1));
+    const int wanted = static_cast<int>(step.wanted % (nodes.size() + 1));
     const auto is_before = [wanted](const Node& other) { return other.key < wanted; };
+    const auto distance = [wanted](const Node& other) { return wanted - other.key; };
     const auto next = model.lower_bound(wanted);
-    REQUIRE(tree.size() == model.size());
-    if (random.below(2) == 0) {
-      REQUIRE(key_or_none(tree.find([wanted](const Node& other) { return wanted - other.key; })) ==
-              (model.contains(wanted) ? wanted : -1));
+    RC_ASSERT(tree.size() == model.size());
+    if (step.exactly) {
+      RC_ASSERT(key_or_none(tree.find(distance)) == (model.contains(wanted) ? wanted : -1));
     } else {
-      REQUIRE(key_or_none(tree.first_not(is_before)) == (next == model.end() ? -1 : *next));
+      RC_ASSERT(key_or_none(tree.first_not(is_before)) == (next == model.end() ? -1 : *next));
     }
   }
+}
+
+TEST_CASE("a splay tree answers like an ordered set", "[property]") {
+  check_with_setup<TreeSize, TreeStep>({.cases = 40, .most_steps = 2000}, follow_ordered_set);
 }
 
 TEST_CASE("a splay tree that is one long path costs a constant per node to empty") {

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "testsuite/unit/device_fixture.hpp"
-#include "testsuite/unit/random.hpp"
 
 namespace ferry::test {
 namespace {
@@ -173,35 +172,6 @@ TEST_CASE_METHOD(test::Fixture, "the short cut for updates takes only whole, pla
   attaching.add(Link{.slot = part(0, 2), .value = part(4, 1).begin, .pointee = part(4, 1)});
   device.enter(attaching, {});
   CHECK_FALSE(device.try_update(part(0, 8), Copy::to_host));
-}
-
-TEST_CASE("a write buffer holds the last byte written to each address", "[property]") {
-  Random random(GENERATE(range(1, 21)));
-  WriteBuffer buffer;
-  std::map<std::uint64_t, std::byte> model;
-  constexpr std::size_t block_bytes = 64;
-  for (int step = 0; step < 300; ++step) {
-    const DeviceRange block{DeviceAddress{block_bytes * random.below(8)}, block_bytes};
-    const std::size_t offset = random.below(block_bytes);
-    const DeviceRange part{block.begin + offset,
-                           1 + random.below(std::min<std::size_t>(16, block_bytes - offset))};
-    REQUIRE(buffer.overlaps(part) ==
-            (model.lower_bound(bits(part.begin)) != model.lower_bound(bits(part.end()))));
-    if (random.below(10) == 0) {
-      buffer.discard(block);
-      model.erase(model.lower_bound(bits(block.begin)), model.lower_bound(bits(block.end())));
-    } else {
-      std::ranges::fill(buffer.claim(part), static_cast<std::byte>(step));
-      for (std::size_t index = 0; index < part.size; ++index)
-        model[bits(part.begin) + index] = static_cast<std::byte>(step);
-    }
-    std::map<std::uint64_t, std::byte> held;
-    buffer.for_each([&](DeviceAddress address, std::span<const std::byte> bytes) {
-      for (std::size_t index = 0; index < bytes.size(); ++index)
-        held.emplace(bits(address) + index, bytes[index]);
-    });
-    REQUIRE((held == model));
-  }
 }
 
 }  // namespace

@@ -2,10 +2,10 @@
 #include <catch2/catch.hpp>
 
 #include <algorithm>
-#include <random>
 #include <string>
 #include <vector>
 
+#include "testsuite/unit/property.hpp"
 #include "virtual-gpu/ptx/block_order.hpp"
 #include "virtual-gpu/ptx/module.hpp"
 
@@ -75,34 +75,47 @@ std::vector<std::uint64_t> walk(const std::vector<Instruction>& code) {
   return marks;
 }
 
-std::vector<Instruction> random_code(std::mt19937& random) {
-  const std::size_t blocks = 1 + (random() % 20);
+/// How a block ends.
+struct RandomBranch {
+  bool is_taken_always;
+  std::size_t target;
+
+  static RandomBranch choose(ferry::test::Choices& choices) {
+    return {choices.one_in("always", 4), choices.below("target", 1000)};
+  }
+};
+
+std::vector<Instruction> code_with(const std::vector<RandomBranch>& branches) {
   std::vector<Instruction> code;
-  for (std::uint32_t block = 0; block < blocks; ++block) {
+  for (std::uint32_t block = 0; block < branches.size(); ++block) {
     code.push_back({.opcode = Opcode::fence, .immediate = block});
-    code.push_back({.opcode = Opcode::branch,
-                    .guard = random() % 4 == 0 ? always : Operand::predicate(2 + block),
-                    .immediate = 2 * (random() % (blocks + 1))});
+    code.push_back(
+        {.opcode = Opcode::branch,
+         .guard = branches[block].is_taken_always ? always : Operand::predicate(2 + block),
+         .immediate = 2 * (branches[block].target % (branches.size() + 1))});
   }
   code.push_back({.opcode = Opcode::leave});
   return code;
 }
 
-TEST_CASE("ordering blocks keeps every path, and leaves loops that nest and have one way back") {
-  std::mt19937 random(GENERATE(range(1U, 300U)));
-  const std::vector<Instruction> original = random_code(random);
+void keep_paths_and_nest_loops(const std::vector<RandomBranch>& branches) {
+  const std::vector<Instruction> original = code_with(branches);
   std::vector<Instruction> ordered = original;
   order_blocks(ordered);
-  CHECK(walk(ordered) == walk(original));
+  RC_ASSERT(walk(ordered) == walk(original));
 
   std::vector<std::pair<std::size_t, std::size_t>> loops;
   for (std::size_t place = 0; place < ordered.size(); ++place) {
     if (ordered[place].opcode != Opcode::branch || ordered[place].immediate > place) continue;
     const std::size_t head = ordered[place].immediate;
-    CHECK(std::ranges::all_of(
-        loops, [&](const auto& earlier) { return earlier.second < head || earlier.first > head; }));
+    for (const auto& earlier : loops) RC_ASSERT((earlier.second < head || earlier.first > head));
     loops.emplace_back(head, place);
   }
+}
+
+TEST_CASE("ordering blocks keeps every path, and leaves loops that nest and have one way back") {
+  ferry::test::check_steps<RandomBranch>({.cases = 300, .most_steps = 20},
+                                         keep_paths_and_nest_loops);
 }
 
 }  // namespace
