@@ -64,7 +64,7 @@ END
 @test "FetchContent takes Ferry from a git URL, and builds none of its tests" {
   only_in_the_long_suite
   mkdir "the source"
-  (cd "$SOURCE_DIR" && cp -r CMakeLists.txt LICENSE cli cmake docs examples include mapping plugins runtime virtual-gpu "$OLDPWD/the source")
+  (cd "$SOURCE_DIR" && cp -r CMakeLists.txt LICENSE cli cmake docs examples include mapping plugins runtime threads virtual-gpu "$OLDPWD/the source")
   git -C "the source" init --quiet --initial-branch main
   git -C "the source" add .
   git -C "the source" -c user.name=test -c user.email=test@example.invalid commit --quiet --message Ferry
