@@ -20,3 +20,7 @@ target_compile_definitions(ferry_cli PRIVATE
   FERRY_LIBRARY_NAME="$<TARGET_SONAME_FILE_NAME:ferry>" FERRY_STUB_NAMES="${stub_names}")
 install(TARGETS ferry_cli)
 ferry_compile_by_directory(ferry_cli)
+# -O3 takes a minute over the templates of CLI11, which parses one line, and of the JSON library.
+target_compile_options(ferry_cli PRIVATE $<$<CONFIG:Release>:-O2>)
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

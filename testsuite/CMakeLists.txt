@@ -43,4 +43,4 @@ endif()
 ferry_test(gpu/libgomp MISSING ${gcc-ptx_missing} ${cuda_plugin_missing}
   COMMAND ${on_gpu} any ${check_libgomp} cuda ${libgomp_dirs} ENVIRONMENT ${libgomp_settings} ${stock_demand})
 set_tests_properties(host/libgomp host/libgomp.clang gpu/libgomp PROPERTIES TIMEOUT 3600
-  RUN_SERIAL ON)
+  RUN_SERIAL ${FERRY_TEST_ALL})

@@ -71,6 +71,12 @@ foreach(major 12 13)
   endforeach()
 endforeach()
 
+# GNU ld reads all of libLLVM for libomptarget's sake, which is two thirds of a program's build.
+if(NOT FERRY_TEST_ALL AND EXISTS "${llvm_lib_dir}/../bin/ld.lld")
+  list(APPEND clang_flags -fuse-ld=lld)
+  list(APPEND clang-cuda12_flags -fuse-ld=lld)
+endif()
+
 file(GLOB shared_files "${PROJECT_SOURCE_DIR}/testsuite/programs/*.h" "${PROJECT_SOURCE_DIR}/include/*.h"
   "${PROJECT_SOURCE_DIR}/include/ferry/openacc.F90")
 # ferry_build_program(NAME SOURCE FLAVOUR MODEL [word...]) makes NAME.FLAVOUR. MODEL is acc or omp.

@@ -31,10 +31,11 @@ foreach(source IN LISTS sources)
   endforeach()
 endforeach()
 
+set(programs_sample ${checked_sample})
 foreach(set programs libgomp)
   ferry_test(check/no-false-alarms.${set} MISSING ${missing}
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/no-false-alarms" ${set} "${PROJECT_BINARY_DIR}"
     ENVIRONMENT "GCC=${FERRY_TEST_GCC}" "GXX=${FERRY_TEST_GXX}" "GFORTRAN=${FERRY_TEST_GFORTRAN}"
-      "CLANG=${FERRY_TEST_CLANG}" SAMPLE=${libgomp_sample})
-  set_tests_properties(check/no-false-alarms.${set} PROPERTIES TIMEOUT 1200 RUN_SERIAL ON)
+      "CLANG=${FERRY_TEST_CLANG}" SAMPLE=${${set}_sample})
+  set_tests_properties(check/no-false-alarms.${set} PROPERTIES TIMEOUT 1200 RUN_SERIAL ${FERRY_TEST_ALL})
 endforeach()

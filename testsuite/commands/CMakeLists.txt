@@ -8,8 +8,8 @@ foreach(name bad-input cc check clang devices driver-calls errors faults gcc inf
   ferry_test(commands/${name} COMMAND ${FERRY_BATS} --print-output-on-failure
     "${CMAKE_CURRENT_SOURCE_DIR}/${name}.bats" ENVIRONMENT ${environment})
 endforeach()
-ferry_test(commands/gpu-kit MISSING ${cuda_plugin_missing} ${clang-cuda12_missing}
+ferry_test(commands/gpu-kit MISSING ${long_suite_missing} ${cuda_plugin_missing} ${clang-cuda12_missing}
   COMMAND ${FERRY_BATS} --print-output-on-failure "${CMAKE_CURRENT_SOURCE_DIR}/gpu-kit.bats"
   ENVIRONMENT ${environment})
 # Its steps have time limits, which other tests must not eat into.
-set_tests_properties(commands/gpu-kit PROPERTIES TIMEOUT 1200 RUN_SERIAL ON)
+set_tests_properties(commands/gpu-kit PROPERTIES TIMEOUT 1200 RUN_SERIAL ${FERRY_TEST_ALL})

@@ -28,7 +28,7 @@ is_steady() {
 }
 
 @test "GCC OpenACC: no driver allocation in the steady state" { is_steady acc-workloads.gcc-ptx; }
-@test "GCC OpenMP: no driver allocation in the steady state" { is_steady omp-workloads.gcc-ptx; }
+@test "GCC OpenMP: no driver allocation in the steady state" { only_in_the_long_suite && is_steady omp-workloads.gcc-ptx; }
 @test "Clang: no driver allocation in the steady state" { is_steady omp-workloads.clang-cuda12; }
 
 @test "a launch with its scalars and small arrays takes one upload" {

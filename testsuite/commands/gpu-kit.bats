@@ -16,14 +16,8 @@ rehearse() {
 }
 
 @test "the first part runs its tests, and the benchmarks beside both stock runtimes" {
-  if ((LONG_SUITE)); then
-    run -0 rehearse first
-    grep -E '^[1-9][0-9]+ passed, 0 failed' results/tests.txt
-  else
-    # The everyday suite has run those programs already.
-    # shellcheck disable=SC2046
-    run -0 rehearse first $(grep -v '^tests ' "$BATS_FILE_TMPDIR/kit/first/plan.txt" | tr ' ' :)
-  fi
+  run -0 rehearse first
+  grep -E '^[1-9][0-9]+ passed, 0 failed' results/tests.txt
   grep -E '^[1-9][0-9]* passed, 0 failed' results/cuda_path.txt
   grep '^triad .* GB/s' results/floor.txt
   # Eleven workloads and the start-up in three builds, and the Fortran workload.
@@ -34,7 +28,6 @@ rehearse() {
 }
 
 @test "the third part compares the tuner, and oversubscribes" {
-  only_in_the_long_suite
   run -0 rehearse more
   (($(grep -cE '^\| (GCC|Clang).*( \| [0-9.]+){3} \|$' results/tuner.md) == 15))
   grep -E '^\| 16 arrays \| MiB moved( \| [0-9.]+){3} \|$' results/eviction.md
@@ -42,7 +35,6 @@ rehearse() {
 }
 
 @test "the second part runs libgomp's tests" {
-  only_in_the_long_suite
   needs "$SOURCE_DIR/.deps/libgomp-tests"
   SAMPLE=40 "$SOURCE_DIR/testsuite/libgomp/build" cuda "$SOURCE_DIR/.deps/libgomp-tests" built
   PARTS=libgomp pack "$BATS_FILE_TMPDIR/kit" built
@@ -68,7 +60,6 @@ rehearse() {
 }
 
 @test "without Python the kit keeps its samples, and their tables can be made at home" {
-  only_in_the_long_suite
   PYTHON=false run -0 rehearse first machine:100 benchmarks_on_ferry:400
   grep 'The samples are in .*/results/gpu.samples' results/gpu.md
   (cd "$SOURCE_DIR" && testsuite/gpu/tabulate "$BATS_TEST_TMPDIR/results")
@@ -87,7 +78,6 @@ rehearse() {
 }
 
 @test "packing refuses a part that is too large" {
-  only_in_the_long_suite
   KIT_MOST_MB=10 run -1 pack kit
   [[ $output == "pack: the part 'first' has "*" bytes, but must fit 10 MB" ]]
 }

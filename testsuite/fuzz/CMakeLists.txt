@@ -1,7 +1,9 @@
-# One libFuzzer program for all parsers; FUZZ_PARSER chooses. Other builds only compile its source.
+# One libFuzzer program for all parsers; FUZZ_PARSER chooses. Other builds list its source for
+# scripts/lint, and the long suite compiles that.
 if(NOT FERRY_SANITIZE STREQUAL address)
   add_library(fuzzed_parsers OBJECT parsers.cpp ptx.cpp)
   target_link_libraries(fuzzed_parsers PRIVATE ferry_core)
+  set_target_properties(fuzzed_parsers PROPERTIES EXCLUDE_FROM_ALL $<NOT:$<BOOL:${FERRY_TEST_ALL}>>)
   return()
 endif()
 

@@ -18,7 +18,8 @@ endif()
 
 add_executable(driver_user driver_user.cpp)
 target_link_libraries(driver_user PRIVATE ferry_virtual_gpu ferry_options)
-add_library(header_facts OBJECT header_facts.cpp)
+# For scripts/lint: check-header compiles it.
+add_library(header_facts OBJECT EXCLUDE_FROM_ALL header_facts.cpp)
 target_link_libraries(header_facts PRIVATE ferry_options)
 if(NOT FERRY_CUDA_INCLUDE_DIR)
   set(header_missing cuda.h)
