@@ -35,7 +35,7 @@ add_library(ferry SHARED
   frontends/common/closing_watch.cpp
   frontends/common/last_thread.cpp frontends/common/signal_exit.cpp frontends/common/unreached.cpp
   tasks/copies.cpp tasks/device_work.cpp tasks/history.cpp tasks/regions.cpp tasks/scheduler.cpp
-  tasks/scheduler_host.cpp tasks/scheduler_lanes.cpp tasks/open_graphs.cpp tasks/task.cpp
+  tasks/task_graph.cpp tasks/host_workers.cpp tasks/device_lanes.cpp tasks/open_graphs.cpp tasks/task.cpp
   frontends/openacc/call.cpp frontends/openacc/context.cpp frontends/openacc/data_api.cpp
   frontends/openacc/device_api.cpp frontends/openacc/fortran_api.cpp frontends/openacc/queue_api.cpp
   frontends/openacc/tools.cpp

@@ -1,6 +1,7 @@
 #include "runtime/tasks/copies.hpp"
 
 #include <bit>
+#include <cassert>
 
 #include "runtime/base/error.hpp"
 
@@ -9,6 +10,19 @@ namespace {
 
 Region::OnDevice& state_on(Region& region, int number) {
   return region.on_devices[static_cast<std::size_t>(number)];
+}
+
+/// The structured count, so that an `exit data` of the program's cannot take it away.
+void enter(Device& device, HostRange range) {
+  LocalConstruct construct(1);
+  construct->add(Item{.range = range, .counter = Counter::structured});
+  device.enter(*construct, QueueChoice::blocking());
+}
+
+void leave(Device& device, HostRange range) {
+  LocalConstruct construct(1);
+  construct->add(Item{.range = range, .counter = Counter::structured});
+  device.exit(*construct, QueueChoice::blocking());
 }
 
 void update(Device& device, HostRange range, Copy copy) {
@@ -20,45 +34,75 @@ void update(Device& device, HostRange range, Copy copy) {
 
 }  // namespace
 
-/// The structured count, so that an `exit data` of the program's cannot take it away.
-void Copies::map(Region& region, int number) {
-  LocalConstruct construct(1);
-  construct->add(Item{.range = region.range, .counter = Counter::structured});
-  platform_.device(number).enter(*construct, QueueChoice::blocking());
-  state_on(region, number).is_mapped = true;
-}
-
-void Copies::unmap(Region& region, int number) {
-  if (number != region.home) {
-    if (region.valid_on.load() == only(number)) fetch(region);
-    region.valid_on &= ~only(number);
+/// The sole right to change where a region is mapped or valid, which lasts while the mutex is
+/// released. A thread that has one waits for no other, nor for room, so these cannot deadlock.
+class Copies::Transit {
+ public:
+  Transit(Copies& copies, CopiesLock& lock, Region& region)
+      : ended_(copies.transit_ended_), lock_(lock), region_(region) {
+    ended_.wait(lock, [&] { return !region.is_in_transit; });
+    region.is_in_transit = true;
   }
-  LocalConstruct construct(1);
-  construct->add(Item{.range = region.range, .counter = Counter::structured});
-  platform_.device(number).exit(*construct, QueueChoice::blocking());
-  Region::OnDevice& state = state_on(region, number);
-  state.is_mapped = false;
-  devices_[number].unused.erase(state.last_use);
-}
+  Transit(const Transit&) = delete;
+  Transit& operator=(const Transit&) = delete;
+  ~Transit() {
+    region_.is_in_transit = false;
+    // Nobody can have seen one that kept the mutex.
+    if (has_unlocked_) ended_.notify_all();
+  }
 
-void Copies::fetch(Region& region) {
+  [[nodiscard]] Region& region() const { return region_; }
+
+  template <class Work>
+  auto unlocked(Work work) {
+    has_unlocked_ = true;
+    return without(lock_, work);
+  }
+
+ private:
+  Condition& ended_;
+  CopiesLock& lock_;
+  Region& region_;
+  bool has_unlocked_ = false;
+};
+
+void Copies::fetch(Transit& transit) {
+  Region& region = transit.region();
   if (region.valid_on_host.load()) return;
-  update(platform_.device(std::countr_zero(region.valid_on.load())), region.range, Copy::to_host);
+  assert(region.valid_on.load() != 0);
+  const int source = std::countr_zero(region.valid_on.load());
+  transit.unlocked([&] { update(platform_.device(source), region.range, Copy::to_host); });
   bytes_to_host += region.range.size;
   region.valid_on_host.store(true);
 }
 
-void Copies::send(Region& region, int number) {
+void Copies::send(Transit& transit, int number) {
+  Region& region = transit.region();
   if ((region.valid_on.load() & only(number)) != 0) return;
-  fetch(region);
-  update(platform_.device(number), region.range, Copy::to_device);
+  fetch(transit);
+  transit.unlocked([&] { update(platform_.device(number), region.range, Copy::to_device); });
   bytes_to_device += region.range.size;
   region.valid_on |= only(number);
+}
+
+void Copies::unmap(Transit& transit, int number) {
+  Region& region = transit.region();
+  Region::OnDevice& state = state_on(region, number);
+  assert(state.is_mapped && state.users == 0);
+  if (number != region.home) {
+    if (region.valid_on.load() == only(number)) fetch(transit);
+    region.valid_on &= ~only(number);
+  }
+  transit.unlocked([&] { leave(platform_.device(number), region.range); });
+  // A task that has claimed it meanwhile maps it again.
+  state.is_mapped = false;
+  devices_[number].unused.erase(state.last_use);
 }
 
 void Copies::claim(const Task& task, int number) {
   OnDevice& device = devices_[number];
   ++device.tasks;
+  ++device.claims;
   for (const Use& use : task.uses) {
     if (use.region == nullptr) continue;
     Region::OnDevice& state = state_on(*use.region, number);
@@ -68,10 +112,12 @@ void Copies::claim(const Task& task, int number) {
 
 void Copies::unclaim(const Task& task, int number) {
   OnDevice& device = devices_[number];
+  assert(device.tasks > 0);
   --device.tasks;
   for (const Use& use : task.uses) {
     if (use.region == nullptr) continue;
     Region::OnDevice& state = state_on(*use.region, number);
+    assert(state.users > 0);
     if (--state.users == 0 && state.is_mapped)
       device.unused.emplace(state.last_use = ++clock_, use.region);
   }
@@ -79,37 +125,65 @@ void Copies::unclaim(const Task& task, int number) {
 }
 
 /// Maps what is not mapped. A device that evicts has room for anything; on others the graph gives
-/// up its own copies, the least recently used first.
-bool Copies::make_room(const Task& task, int number) {
-  Device& device = platform_.device(number);
-  OnDevice& own = devices_[number];
+/// up its own copies, the least recently used first. False only while another task has a claim.
+bool Copies::make_room(CopiesLock& lock, const Task& task, int number) {
+  const OnDevice& own = devices_[number];
   for (const Use& use : task.uses) {
-    while (use.region != nullptr && !state_on(*use.region, number).is_mapped) {
-      const bool can_wait = !own.unused.empty() || own.tasks > 1;
-      try {
-        if (!can_wait || device.evicts() || use.region->home == number ||
-            device.free_bytes() >= use.region->range.size) {
-          map(*use.region, number);
-          break;
-        }
-      } catch (const OutOfDeviceMemory&) {
-        if (!can_wait) throw;
+    while (use.region != nullptr && !try_to_map(lock, *use.region, number)) {
+      if (!own.unused.empty()) {
+        evict_one(lock, number);
+      } else if (own.tasks > 1) {
+        return false;
       }
-      if (own.unused.empty()) return false;
-      unmap(*own.unused.begin()->second, number);
     }
   }
   return true;
 }
 
+/// Throws if it does not fit although no other data of the graph's was on the device.
+bool Copies::try_to_map(CopiesLock& lock, Region& region, int number) {
+  Transit transit(*this, lock, region);
+  Region::OnDevice& state = state_on(region, number);
+  if (state.is_mapped) return true;
+  const OnDevice& own = devices_[number];
+  const bool is_alone = !own.holds_other_data();
+  const std::uint64_t claims = own.claims;
+  try {
+    state.is_mapped = transit.unlocked([&] {
+      Device& device = platform_.device(number);
+      const bool may_fit = is_alone || device.evicts() || region.home == number ||
+                           device.free_bytes() >= region.range.size;
+      if (may_fit) enter(device, region.range);
+      return may_fit;
+    });
+  } catch (const OutOfDeviceMemory&) {
+    // A task that has come meanwhile may have taken the room.
+    if (is_alone && own.claims == claims) throw;
+  }
+  return state.is_mapped;
+}
+
+/// If all that is unused is in transit, it only waits for one of those to end.
+void Copies::evict_one(CopiesLock& lock, int number) {
+  for (const auto& [last_use, region] : devices_[number].unused) {
+    if (region->is_in_transit) continue;
+    Transit transit(*this, lock, *region);
+    return unmap(transit, number);
+  }
+  transit_ended_.wait(lock);
+}
+
 bool Copies::bring_to_device(const Task& task, int number, IfFull if_full) {
-  std::unique_lock lock(mutex_);
+  CopiesLock lock(mutex_);
   while (true) {
     claim(task, number);
     try {
-      if (make_room(task, number)) {
+      if (make_room(lock, task, number)) {
         for (const Use& use : task.uses) {
-          if (use.region != nullptr && use.reads) send(*use.region, number);
+          if (use.region == nullptr || !use.reads) continue;
+          Transit transit(*this, lock, *use.region);
+          assert(state_on(*use.region, number).is_mapped);
+          send(transit, number);
         }
         return true;
       }
@@ -120,6 +194,7 @@ bool Copies::bring_to_device(const Task& task, int number, IfFull if_full) {
     unclaim(task, number);
     if (if_full == IfFull::give_up) return false;
     const std::size_t others = devices_[number].tasks;
+    assert(others > 0);
     let_go_.wait(lock, [&] { return devices_[number].tasks < others; });
   }
 }
@@ -133,8 +208,9 @@ void Copies::bring_to_host(const Task& task) {
   for (const Use& use : task.uses) {
     if (use.region == nullptr || use.region->valid_on_host.load()) continue;
     // Also before a write, which an eviction's copy must not overtake.
-    const std::lock_guard lock(mutex_);
-    fetch(*use.region);
+    CopiesLock lock(mutex_);
+    Transit transit(*this, lock, *use.region);
+    fetch(transit);
   }
 }
 
@@ -144,30 +220,34 @@ void Copies::note_writes(const Task& task, int place) {
     if (use.region == nullptr || !use.writes ||
         (place == the_host && use.region->valid_on.load() == 0))
       continue;
-    const std::lock_guard lock(mutex_);
+    // An eviction from another device may be copying the old value, and would call that valid.
+    CopiesLock lock(mutex_);
+    const Transit transit(*this, lock, *use.region);
     use.region->valid_on.store(devices);
     use.region->valid_on_host.store(place == the_host);
   }
 }
 
 void Copies::put_back(Region& region) {
-  const std::lock_guard lock(mutex_);
+  CopiesLock lock(mutex_);
+  Transit transit(*this, lock, region);
   if (region.home == the_host) {
-    fetch(region);
+    fetch(transit);
   } else {
-    send(region, region.home);
+    send(transit, region.home);
   }
   for (int number = 0; number < std::ssize(region.on_devices); ++number) {
-    if (state_on(region, number).is_mapped) unmap(region, number);
+    if (state_on(region, number).is_mapped) unmap(transit, number);
   }
 }
 
 void Copies::leave_device(Region& region, int number) {
-  const std::lock_guard lock(mutex_);
+  CopiesLock lock(mutex_);
+  Transit transit(*this, lock, region);
   if (region.home == number) region.home = the_host;
-  if (region.valid_on.load() == only(number)) fetch(region);
+  if (region.valid_on.load() == only(number)) fetch(transit);
   region.valid_on &= ~only(number);
-  if (state_on(region, number).is_mapped) unmap(region, number);
+  if (state_on(region, number).is_mapped) unmap(transit, number);
 }
 
 std::uint64_t Copies::missing_bytes(const Task& task, int number) {

@@ -1,10 +1,11 @@
 // Keeps track of where each region's value is, and moves it with the constructs that directives
-// use. It has a mutex of its own, which is never held while the graph's is taken.
+// use. The scheduler owns it.
+//
+// It has a mutex of its own, which comes after the graph's, and is released for every call to a
+// device that can wait. The region is in transit meanwhile, so only those that need it are held up.
 #pragma once
 
-#include <condition_variable>
 #include <map>
-#include <mutex>
 
 #include "runtime/platform/platform.hpp"
 #include "runtime/tasks/task.hpp"
@@ -33,30 +34,41 @@ class Copies {
     devices_.clear();
   }
 
-  /// How much the device would have to be sent for the task. It takes no lock of the graph's.
+  /// How much the device would have to be sent for the task. It does not take this one's mutex.
   std::uint64_t missing_bytes(const Task& task, int number);
 
   std::atomic<std::uint64_t> bytes_to_device{0};
   std::atomic<std::uint64_t> bytes_to_host{0};
 
  private:
+  using Mutex = OrderedMutex<LockRank::copies>;
+  using CopiesLock = std::unique_lock<Mutex>;
+  class Transit;
+
   struct OnDevice {
     /// The mapped regions that no task is using, by their last use.
     std::map<std::uint64_t, Region*> unused;
+    /// Those that have claimed their regions, and how many ever have.
     std::size_t tasks = 0;
+    std::uint64_t claims = 0;
+
+    /// For one of the tasks: whether room can come from anything but its own data.
+    [[nodiscard]] bool holds_other_data() const { return !unused.empty() || tasks > 1; }
   };
 
-  bool make_room(const Task& task, int number);
-  void map(Region& region, int number);
-  void unmap(Region& region, int number);
-  void fetch(Region& region);
-  void send(Region& region, int number);
   void claim(const Task& task, int number);
   void unclaim(const Task& task, int number);
+  bool make_room(CopiesLock& lock, const Task& task, int number);
+  bool try_to_map(CopiesLock& lock, Region& region, int number);
+  void evict_one(CopiesLock& lock, int number);
+  void unmap(Transit& transit, int number);
+  void fetch(Transit& transit);
+  void send(Transit& transit, int number);
 
   Platform& platform_;
-  std::mutex mutex_;
-  std::condition_variable let_go_;
+  Mutex mutex_;
+  Condition let_go_;
+  Condition transit_ended_;
   std::map<int, OnDevice> devices_;
   std::uint64_t clock_ = 0;
 };

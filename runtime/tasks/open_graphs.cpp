@@ -36,7 +36,7 @@ void OpenGraph::remove(const std::function<void()>& last_use) {
 
 /// Not under the list's mutex: a visit waits for tasks, which may open graphs of their own.
 void OpenGraph::visit_all(const std::function<void(Scheduler&)>& visit) {
-  Lock list_lock(graph_list().mutex);
+  std::unique_lock list_lock(graph_list().mutex);
   const auto graphs = graph_list().graphs;
   list_lock.unlock();
   for (const auto& graph : graphs) {

@@ -9,7 +9,8 @@ namespace ferry::graph {
 
 class Scheduler;
 
-/// One graph's place on the list. Its mutex keeps the graph from closing during a visit.
+/// One graph's place on the list. Its mutex keeps the graph from closing during a visit, and is
+/// taken before the graph's own.
 class OpenGraph {
  public:
   static std::shared_ptr<OpenGraph> add(Scheduler& scheduler);

@@ -10,10 +10,18 @@
 #include <vector>
 
 #include "mapping/address.hpp"
+#include "runtime/base/lock_order.hpp"
 
 namespace ferry::graph {
 
 using Task = FerryTask;
+
+using GraphMutex = OrderedMutex<LockRank::graph>;
+/// A function that takes one may release it for a while.
+using GraphLock = std::unique_lock<GraphMutex>;
+
+/// The task whose body the calling thread runs, or null.
+inline constinit thread_local Task* current_task = nullptr;
 
 /// Why a task has failed. Its dependants share it.
 struct Failure {
@@ -61,6 +69,8 @@ struct Region {
     std::uint64_t last_use = 0;
   };
   std::vector<OnDevice> on_devices{};
+  /// One thread is mapping, unmapping or copying it: see `Copies::Transit`.
+  bool is_in_transit = false;
 };
 
 struct Use {
@@ -71,8 +81,13 @@ struct Use {
   bool writes;
 };
 
+/// One queue of a device, which a thread feeds with tasks.
+struct Lane {
+  int device;
+  int queue;
+};
+
 class Scheduler;
-struct Lane;
 
 }  // namespace ferry::graph
 
@@ -138,6 +153,14 @@ struct FerryTask {
   [[nodiscard]] bool uses_device() const { return is_for_device() || waits_for_queue; }
   /// "the task 'potrf' from app.cpp:12".
   [[nodiscard]] std::string description() const;
+
+  // These two run the program's destructors, so the mutex must not be held.
+  /// For a task that has failed.
+  void drop_body() {
+    if (run != nullptr) run(storage.data(), nullptr);
+  }
+  /// Gives up one reference.
+  void release();
 };
 
 inline FerryTask* ferry::graph::TaskLink::unfinished() const {

@@ -129,7 +129,7 @@ FerryTask* ferry_graph_after_queue(FerryGraph* graph, int async, int device_numb
     request.run = QueueWait::run;
     scheduler.submit(*task, request);
   });
-  if (status != 0 && task != nullptr) Scheduler::release(*task);
+  if (status != 0 && task != nullptr) task->release();
   return status == 0 ? task : nullptr;
 }
 
@@ -149,7 +149,7 @@ int ferry_task_submit(FerryTask* task, const FerryTaskRequest* request) {
 void ferry_task_retain(FerryTask* task) {
   task->references.fetch_add(1, std::memory_order_relaxed);
 }
-void ferry_task_release(FerryTask* task) { Scheduler::release(*task); }
+void ferry_task_release(FerryTask* task) { task->release(); }
 int ferry_task_is_done(const FerryTask* task) { return task->is_done() ? 1 : 0; }
 
 int ferry_task_wait(FerryTask* task, void** exception) {
