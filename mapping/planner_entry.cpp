@@ -83,7 +83,7 @@ Planner::Outcome Planner::resolve_entry(const Construct& construct) {
 /// The piece that a new mapping goes into: its group's, a new one, or none if it needs no memory.
 std::uint32_t Planner::piece_for(const Item& item) {
   if (item.if_absent == IfAbsent::adopt) return no_index;
-  const LinkedGlobal* global = table_.find_linked_global(item.range);
+  const LinkedGlobal* global = table_.linked_globals().find(item.range);
   if (global != nullptr && global->reached == LinkedGlobal::Reached::in_place) return no_index;
   if (item.group == no_index || item.group != open_group_) {
     open_group_ = item.group;
@@ -187,7 +187,7 @@ Planner::Outcome Planner::resolve_arguments(const Construct& construct) {
         if (source.mapping != nullptr) {
           visit(*source.mapping);
         } else if (argument.if_absent == Argument::IfAbsent::fail &&
-                   !table_.has_empty_section(argument.range.begin)) {
+                   !table_.empty_sections().has(argument.range.begin)) {
           return Refusal{Refusal::Cause::absent, argument.range};
         }
         break;
@@ -212,7 +212,7 @@ void Planner::place_created(Scope scope) {
   for (const Visit& visited : visits_) {
     if (!visited.created || visited.mapping == nullptr) continue;
     Mapping& mapping = *visited.mapping;
-    const LinkedGlobal* global = table_.find_linked_global(mapping.host);
+    const LinkedGlobal* global = table_.linked_globals().find(mapping.host);
     DeviceAddress address{mapping.host.begin};
     if (visited.piece != no_index) {
       const Piece& piece = layout_[visited.piece];
@@ -247,7 +247,7 @@ void Planner::commit_items(Construct& construct) {
   for (std::size_t index = 0; index < construct.items.size(); ++index) {
     Item& item = construct.items[index];
     if (item.if_absent == IfAbsent::note) {
-      table_.note_empty_section(item.range.begin);
+      table_.empty_sections().note(item.range.begin);
       continue;
     }
     item.if_absent = IfAbsent::skip;

@@ -17,7 +17,7 @@ Planner::Outcome Planner::exit(const Construct& construct, Scope scope, Ticket n
   count_down_attachments(construct);
   for (std::size_t index = 0; index < construct.items.size(); ++index) {
     const Item& item = construct.items[index];
-    if (item.if_absent == IfAbsent::note) table_.forget_empty_section(item.range.begin);
+    if (item.if_absent == IfAbsent::note) table_.empty_sections().forget(item.range.begin);
     Mapping* mapping = found_[index];
     if (mapping == nullptr || item.counter == Counter::none) continue;
     if (should_count(construct, item, *mapping)) mapping->references.release(item.counter);

@@ -1,11 +1,13 @@
 #include "mapping/present_table.hpp"
 
+#include <cassert>
 #include <iterator>
 #include <utility>
 
 namespace ferry {
 
 Mapping& PresentTable::insert(HostRange range, Owner owner) {
+  assert(!range.empty() && search(range) == nullptr);
   Mapping& mapping = mappings_.make({.host = range, .owner = owner});
   by_host_.insert(mapping);
   return mapping;
@@ -117,9 +119,9 @@ void PresentTable::erase_attachment(Mapping& holder, Attachment& attachment) {
 void PresentTable::add_globals(std::vector<Mapping*>& mappings) {
   mappings.insert(mappings.end(), globals_with_attachments_.begin(),
                   globals_with_attachments_.end());
-  for (const auto& [begin, global] : linked_globals_) {
+  linked_globals_.for_each([&](const LinkedGlobal& global) {
     for_each_in(global.host, [&](Mapping& mapping) { mappings.push_back(&mapping); });
-  }
+  });
 }
 
 void PresentTable::add_attached(std::vector<Mapping*>& mappings) {
@@ -136,27 +138,9 @@ void PresentTable::add_attached(std::vector<Mapping*>& mappings) {
   for (Mapping* mapping : mappings) mapping->listed = false;
 }
 
-void PresentTable::forget_empty_section(HostAddress address) {
-  const auto found = empty_sections_.find(address);
-  if (found != empty_sections_.end() && --found->second == 0) empty_sections_.erase(found);
-}
-
 bool PresentTable::is_in_gap(HostRange range) const {
   const auto gap = gaps_.lower_bound(range.end());
   return gap != gaps_.end() && gap->second <= range.begin;
-}
-
-void PresentTable::add_linked_global(const LinkedGlobal& global) {
-  linked_globals_.insert_or_assign(global.host.begin, global);
-}
-
-void PresentTable::erase_linked_global(HostAddress begin) { linked_globals_.erase(begin); }
-
-const LinkedGlobal* PresentTable::find_linked_global(HostRange range) const {
-  const auto after = linked_globals_.upper_bound(range.begin);
-  if (after == linked_globals_.begin()) return nullptr;
-  const LinkedGlobal& global = std::prev(after)->second;
-  return global.host.contains(range) ? &global : nullptr;
 }
 
 }  // namespace ferry

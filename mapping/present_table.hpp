@@ -2,31 +2,22 @@
 // mutex, look-ups included.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <utility>
-
-#include <array>
 #include <memory_resource>
 #include <set>
+#include <utility>
 #include <vector>
+
+#include "mapping/empty_sections.hpp"
 #include "mapping/extended_ranges.hpp"
+#include "mapping/linked_globals.hpp"
 #include "mapping/mapping.hpp"
 #include "mapping/node_pool.hpp"
 
 namespace ferry {
-
-/// A `link` global: device code can name it, but it has storage only while it is mapped.
-struct LinkedGlobal {
-  enum class Reached : std::uint8_t {
-    through_pointer,  ///< `address` holds a pointer, to be set to wherever the data is mapped.
-    in_place,         ///< The data must be mapped at `address`.
-  };
-  HostRange host;
-  DeviceAddress address;
-  Reached reached;
-};
 
 class PresentTable {
  public:
@@ -55,20 +46,12 @@ class PresentTable {
   Attachment& add_attachment(Mapping& holder, HostAddress slot);
   void erase_attachment(Mapping& holder, Attachment& attachment);
 
-  /// An empty section has no mapping, yet a program may require it to be present.
-  void note_empty_section(HostAddress address) { ++empty_sections_[address]; }
-  void forget_empty_section(HostAddress address);
-  [[nodiscard]] bool has_empty_section(HostAddress address) const {
-    return empty_sections_.contains(address);
-  }
+  EmptySections& empty_sections() { return empty_sections_; }
+  LinkedGlobals& linked_globals() { return linked_globals_; }
 
   /// See Construct::gaps. One goes with the mapping that holds it.
   void add_gap(HostRange gap) { gaps_.emplace(gap.end(), gap.begin); }
   [[nodiscard]] bool is_in_gap(HostRange range) const;
-
-  void add_linked_global(const LinkedGlobal& global);
-  void erase_linked_global(HostAddress begin);
-  [[nodiscard]] const LinkedGlobal* find_linked_global(HostRange range) const;
 
   /// Adds what any kernel can get at: mapped `link` globals, and globals with attached pointers.
   void add_globals(std::vector<Mapping*>& mappings);
@@ -116,10 +99,10 @@ class PresentTable {
   std::pmr::set<std::pair<DeviceAddress, Mapping*>> by_device_{&index_memory_};
   SplayTree<Attachment, &Attachment::links, slot_key> attachments_;
   ExtendedRanges extended_;
-  std::map<HostAddress, std::size_t> empty_sections_;
+  EmptySections empty_sections_;
   /// From end to begin.
   std::map<HostAddress, HostAddress> gaps_;
-  std::map<HostAddress, LinkedGlobal> linked_globals_;
+  LinkedGlobals linked_globals_;
   std::set<Mapping*> globals_with_attachments_;
 };
 

@@ -1,6 +1,7 @@
 #include "runtime/memory/arena.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace ferry {
 
@@ -29,6 +30,7 @@ Block* Arena::allocate_in_order(std::size_t bytes, QueueId queue, Fit fit) {
 }
 
 void Arena::defer(DeferredList& list, Block& block, std::uint64_t sequence) {
+  assert(block.users == 0 && "no mapping or launch has a block that is released");
   list.entries.push_back({&block, sequence});
   list.bytes += block.size;
   deferred_bytes_ += block.size;

@@ -1,6 +1,7 @@
 #include "runtime/memory/zone.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace ferry {
 
@@ -101,6 +102,7 @@ void Zone::absorb_next(Segment& segment) {
 
 void Zone::free(Block& block) {
   auto* segment = static_cast<Segment*>(&block);
+  assert(!segment->is_free);
   FreeTree& tree = free_segments(segment->serves);
   used_bytes_ -= segment->size;
   if (segment->next != nullptr && segment->next->is_free) {

@@ -209,7 +209,7 @@ TEST_CASE_METHOD(Fixture, "an empty section is present for as long as its region
 
 TEST_CASE_METHOD(Fixture, "mapping a link global sets its pointer") {
   const DeviceAddress pointer{0x7000};
-  table.add_linked_global({grid, pointer, LinkedGlobal::Reached::through_pointer});
+  table.linked_globals().add({grid, pointer, LinkedGlobal::Reached::through_pointer});
   const HostRange section{grid.begin + 64, 64};
   entered({{.range = section}});
   CHECK(plan.patches == std::vector<Patch>{{pointer, bits(address_of(section)) - 64}});

@@ -15,7 +15,7 @@ LoadedProgram::~LoadedProgram() {
   {
     const std::lock_guard lock(state.mutex);
     for (const HostAddress begin : present_) state.table.erase(*state.table.find(HostRange{begin}));
-    for (const HostAddress begin : linked_) state.table.erase_linked_global(begin);
+    for (const HostAddress begin : linked_) state.table.linked_globals().erase(begin);
     for (Block* block : blocks_) device_.release_block(*block);
   }
   const Backend& backend = device_.backend();
@@ -86,7 +86,7 @@ void LoadedProgram::make_present(HostRange variable, DeviceAddress address, cons
 
 void LoadedProgram::add_linked_global(const LinkedGlobal& global) {
   const std::lock_guard lock(device_.state_.mutex);
-  device_.state_.table.add_linked_global(global);
+  device_.state_.table.linked_globals().add(global);
   linked_.push_back(global.host.begin);
 }
 

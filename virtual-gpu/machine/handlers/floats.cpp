@@ -8,7 +8,30 @@ namespace virtual_gpu::machine {
 namespace {
 
 template <class Real>
+struct FloatComparisons {
+  static bool less(Real a, Real b) { return a < b; }
+  static bool less_or_equal(Real a, Real b) { return a <= b; }
+  static bool equal(Real a, Real b) { return a == b; }
+  static bool less_or_greater(Real a, Real b) { return std::islessgreater(a, b); }
+  static bool ordered(Real a, Real b) { return !std::isunordered(a, b); }
+};
+
+template <class Real>
+struct ElementaryFunctions {
+  static Real square_root(Real a) { return std::sqrt(a); }
+  static Real reciprocal_root(Real a) { return static_cast<Real>(1 / std::sqrt(double{a})); }
+  static Real sine(Real a) { return std::sin(a); }
+  static Real cosine(Real a) { return std::cos(a); }
+  static Real hyperbolic_tangent(Real a) { return std::tanh(a); }
+  static Real power_of_two(Real a) { return std::exp2(a); }
+  static Real binary_logarithm(Real a) { return std::log2(a); }
+};
+
+template <class Real>
 struct Floats {
+  using Comparisons = FloatComparisons<Real>;
+  using Functions = ElementaryFunctions<Real>;
+
   static Real add(Real a, Real b) { return a + b; }
   static Real subtract(Real a, Real b) { return a - b; }
   static Real multiply(Real a, Real b) { return a * b; }
@@ -24,20 +47,6 @@ struct Floats {
     return std::isnan(b) || a > b || (a == b && !std::signbit(a)) ? a : b;
   }
   static Real copy_sign(Real sign, Real magnitude) { return std::copysign(magnitude, sign); }
-
-  static bool less(Real a, Real b) { return a < b; }
-  static bool less_or_equal(Real a, Real b) { return a <= b; }
-  static bool equal(Real a, Real b) { return a == b; }
-  static bool less_or_greater(Real a, Real b) { return std::islessgreater(a, b); }
-  static bool ordered(Real a, Real b) { return !std::isunordered(a, b); }
-
-  static Real square_root(Real a) { return std::sqrt(a); }
-  static Real reciprocal_root(Real a) { return static_cast<Real>(1 / std::sqrt(double{a})); }
-  static Real sine(Real a) { return std::sin(a); }
-  static Real cosine(Real a) { return std::cos(a); }
-  static Real hyperbolic_tangent(Real a) { return std::tanh(a); }
-  static Real power_of_two(Real a) { return std::exp2(a); }
-  static Real binary_logarithm(Real a) { return std::log2(a); }
 
   static Real round_to_nearest(Real a) { return std::nearbyint(a); }
   static Real round_to_zero(Real a) { return std::trunc(a); }
@@ -88,29 +97,29 @@ struct Floats {
       case Opcode::copy_sign:
         return lanewise<copy_sign>;
       case Opcode::less:
-        return vectorised<lanewise<less>>();
+        return vectorised<lanewise<Comparisons::less>>();
       case Opcode::less_or_equal:
-        return vectorised<lanewise<less_or_equal>>();
+        return vectorised<lanewise<Comparisons::less_or_equal>>();
       case Opcode::equal:
-        return vectorised<lanewise<equal>>();
+        return vectorised<lanewise<Comparisons::equal>>();
       case Opcode::less_or_greater:
-        return lanewise<less_or_greater>;
+        return lanewise<Comparisons::less_or_greater>;
       case Opcode::ordered:
-        return lanewise<ordered>;
+        return lanewise<Comparisons::ordered>;
       case Opcode::square_root:
-        return lanewise<square_root>;
+        return lanewise<Functions::square_root>;
       case Opcode::reciprocal_root:
-        return lanewise<reciprocal_root>;
+        return lanewise<Functions::reciprocal_root>;
       case Opcode::sine:
-        return lanewise<sine>;
+        return lanewise<Functions::sine>;
       case Opcode::cosine:
-        return lanewise<cosine>;
+        return lanewise<Functions::cosine>;
       case Opcode::hyperbolic_tangent:
-        return lanewise<hyperbolic_tangent>;
+        return lanewise<Functions::hyperbolic_tangent>;
       case Opcode::power_of_two:
-        return lanewise<power_of_two>;
+        return lanewise<Functions::power_of_two>;
       case Opcode::binary_logarithm:
-        return lanewise<binary_logarithm>;
+        return lanewise<Functions::binary_logarithm>;
       case Opcode::round_to_integral:
         return roundings.at(instruction.variant);
       case Opcode::flush_subnormal:
