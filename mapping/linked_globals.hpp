@@ -1,5 +1,5 @@
-// The `link` globals of a device's programs. Device code can name one, but it has storage only while
-// it is mapped. The present table owns them.
+// The `link` globals of a device's programs. Device code can name one, but it has storage only
+// while it is mapped. The present table owns them.
 #pragma once
 
 #include <cstdint>

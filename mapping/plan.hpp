@@ -18,6 +18,7 @@ struct Transfer {
   /// See Item::name.
   const char* name = nullptr;
 
+  [[nodiscard]] DeviceRange device_range() const { return {device, host.size}; }
   bool operator==(const Transfer&) const = default;
 };
 
@@ -48,6 +49,8 @@ struct Plan {
   /// Some upload or patch goes to memory whose address a kernel or the program may have learnt.
   bool writes_seen_memory = false;
   std::vector<Transfer> uploads;
+  /// Uploads that the device has set apart, since a download is yet to write their host range.
+  std::vector<Transfer> late_uploads;
   std::vector<Patch> patches;
   std::vector<Transfer> downloads;
   /// Free once the work before them is done.
@@ -83,9 +86,9 @@ struct Plan {
   };
   Record record;
   bool keeps_record = false;
-  [[nodiscard]] bool has_transfers() const {
-    return !uploads.empty() || !patches.empty() || !downloads.empty();
-  }
+  [[nodiscard]] bool has_uploads() const { return !uploads.empty() || !late_uploads.empty(); }
+  [[nodiscard]] bool has_writes() const { return has_uploads() || !patches.empty(); }
+  [[nodiscard]] bool has_transfers() const { return has_writes() || !downloads.empty(); }
 
   void clear() {
     after.clear();
@@ -95,6 +98,7 @@ struct Plan {
     filled.clear();
     writes_seen_memory = false;
     uploads.clear();
+    late_uploads.clear();
     patches.clear();
     downloads.clear();
     releases.clear();

@@ -1,27 +1,32 @@
 add_library(ferry_core STATIC
-  base/crew.cpp source/debug_file.cpp source/debug_scopes.cpp binary/elf_view.cpp source/fatal.cpp base/job.cpp source/libdw.cpp
-  binary/loaded_object.cpp binary/machine_code.cpp binary/mapped_file.cpp settings/settings.cpp source/site.cpp
-  source/source_location.cpp source/stack_frames.cpp base/text.cpp base/values.cpp
-  source/peek.cpp settings/spelling.cpp source/variable_names.cpp
-  binary/file_mappings.cpp base/proc_file.cpp base/signal_stack.cpp
+  base/crew.cpp base/job.cpp base/proc_file.cpp base/signal_stack.cpp base/text.cpp base/values.cpp
+  settings/settings.cpp settings/spelling.cpp
+  binary/elf_view.cpp binary/file_mappings.cpp binary/loaded_object.cpp binary/machine_code.cpp binary/mapped_file.cpp
+  source/debug_file.cpp source/debug_scopes.cpp source/fatal.cpp source/libdw.cpp source/peek.cpp source/site.cpp
+  source/source_location.cpp source/stack_frames.cpp source/variable_names.cpp
   memory/arena.cpp memory/launch_log.cpp memory/residency.cpp memory/write_buffer.cpp memory/zone.cpp
-  device/backend/backend.cpp device/launch/block_search.cpp device/device.cpp device/device_memory.cpp
-  device/device_queues.cpp device/device_report.cpp device/device_state.cpp
-  device/device_advice.cpp device/memory/memory_budget.cpp device/queues/milestones.cpp
-  device/operation/operation_failure.cpp device/operation/operation_paging.cpp device/memory/pager.cpp device/memory/pager_moves.cpp
-  device/launch/loaded_program.cpp device/operation/operation.cpp device/operation/operation_downloads.cpp
-  device/operation/operation_events.cpp device/operation/operation_held_writes.cpp device/operation/operation_uploads.cpp
-  device/operation/operation_scalars.cpp device/transfer/scalar_watch.cpp
-  device/queues/pending_downloads.cpp device/transfer/pipeline.cpp device/transfer/relay.cpp platform/platform.cpp device/backend/plugin.cpp
-  device/memory/pool.cpp device/launch/program.cpp device/launch/program_set.cpp device/operation/refusal_message.cpp
-  platform/selection.cpp device/queues/stopwatch.cpp device/queues/timeline.cpp device/launch/tuner.cpp
-  device/launch/kernel_turns.cpp device/backend/virtual_gpu.cpp device/queues/work_history.cpp
-  observers/advice.cpp observers/log.cpp observers/nvtx.cpp observers/observers.cpp
-  observers/output_file.cpp observers/profile.cpp observers/profile_report.cpp observers/trace.cpp
-  observers/waste.cpp
-  frontends/gcc/decoder.cpp frontends/gcc/map_list.cpp frontends/gcc/origin.cpp
-  frontends/gcc/launch_shape.cpp frontends/gcc/variable_pairing.cpp frontends/llvm/decoder.cpp frontends/llvm/entries.cpp
-  frontends/llvm/launch_shape.cpp)
+  device/backend/backend.cpp device/backend/backend_memory.cpp device/backend/event_source.cpp device/backend/image.cpp
+  device/backend/open_device.cpp device/backend/plugin.cpp device/backend/stream.cpp device/backend/virtual_gpu.cpp
+  device/queues/milestones.cpp device/queues/pending_downloads.cpp device/queues/timeline.cpp
+  device/queues/work_history.cpp
+  device/memory/data_advice.cpp device/memory/device_memory.cpp device/memory/kept_tables.cpp
+  device/memory/memory_budget.cpp device/memory/pager.cpp device/memory/pager_moves.cpp device/memory/pool.cpp
+  device/memory/present_data.cpp device/memory/user_memory.cpp
+  device/report/listings.cpp device/report/refusal_message.cpp device/report/reporter.cpp device/report/stopwatch.cpp
+  device/transfer/downloader.cpp device/transfer/held_writes.cpp device/transfer/kernel_scalars.cpp
+  device/transfer/pipeline.cpp device/transfer/relay.cpp device/transfer/scalar_watch.cpp device/transfer/stager.cpp
+  device/transfer/uploader.cpp
+  device/launch/block_search.cpp device/launch/kernel_turns.cpp device/launch/launcher.cpp
+  device/launch/loaded_program.cpp device/launch/program.cpp device/launch/program_set.cpp device/launch/tuner.cpp
+  device/operation/numbered_queues.cpp device/operation/operations.cpp device/operation/paging.cpp
+  device/operation/planning.cpp device/operation/submitter.cpp
+  device/device.cpp device/policy.cpp
+  platform/platform.cpp platform/selection.cpp
+  observers/advice.cpp observers/log.cpp observers/nvtx.cpp observers/observers.cpp observers/output_file.cpp
+  observers/profile.cpp observers/profile_report.cpp observers/trace.cpp observers/waste.cpp
+  frontends/gcc/decoder.cpp frontends/gcc/launch_shape.cpp frontends/gcc/map_list.cpp frontends/gcc/origin.cpp
+  frontends/gcc/variable_pairing.cpp
+  frontends/llvm/decoder.cpp frontends/llvm/entries.cpp frontends/llvm/launch_shape.cpp)
 target_link_libraries(ferry_core PUBLIC ferry_mapping ferry_threads nlohmann_json::nlohmann_json)
 target_include_directories(ferry_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS} "${FERRY_LIBDW_INCLUDE_DIR}")
 # Only fmt's headers: base/text.cpp compiles the rest.
@@ -30,26 +35,26 @@ target_include_directories(ferry_core SYSTEM PUBLIC
 
 # The entry points, and all that belongs to the process's one runtime.
 add_library(ferry SHARED
-  frontends/common/advice_api.cpp frontends/common/dump_api.cpp frontends/common/kernel_faults.cpp frontends/common/runtime.cpp
-  frontends/common/driver_exit.cpp frontends/common/tasks_api.cpp
-  frontends/common/closing_watch.cpp
-  frontends/common/last_thread.cpp frontends/common/signal_exit.cpp frontends/common/unreached.cpp
-  tasks/copies.cpp tasks/device_work.cpp tasks/history.cpp tasks/regions.cpp tasks/scheduler.cpp
-  tasks/task_graph.cpp tasks/host_workers.cpp tasks/device_lanes.cpp tasks/open_graphs.cpp tasks/task.cpp
+  tasks/copies.cpp tasks/device_lanes.cpp tasks/device_work.cpp tasks/history.cpp tasks/host_workers.cpp
+  tasks/open_graphs.cpp tasks/regions.cpp tasks/scheduler.cpp tasks/task.cpp tasks/task_graph.cpp
+  frontends/common/advice_api.cpp frontends/common/closing_watch.cpp frontends/common/driver_exit.cpp
+  frontends/common/dump_api.cpp frontends/common/kernel_faults.cpp frontends/common/last_thread.cpp
+  frontends/common/runtime.cpp frontends/common/signal_exit.cpp frontends/common/tasks_api.cpp
+  frontends/common/unreached.cpp
+  frontends/gcc/data_directives.cpp frontends/gcc/goacc.cpp frontends/gcc/gomp.cpp
+  frontends/gcc/ptx_program.cpp frontends/gcc/target_region.cpp
+  frontends/gcc/host/host_program.cpp frontends/gcc/host/host_region.cpp frontends/gcc/host/host_teams.cpp
+  frontends/gcc/host/named_storage.cpp frontends/gcc/host/thread_state.cpp
+  frontends/gcc/tasks/host_tasks.cpp frontends/gcc/tasks/owned_map_list.cpp frontends/gcc/tasks/program_order.cpp
+  frontends/gcc/tasks/target_tasks.cpp
+  frontends/llvm/extensions.cpp frontends/llvm/gpu_image.cpp frontends/llvm/helper_task.cpp frontends/llvm/host_call.cpp
+  frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp
   frontends/openacc/call.cpp frontends/openacc/context.cpp frontends/openacc/data_api.cpp
   frontends/openacc/device_api.cpp frontends/openacc/fortran_api.cpp frontends/openacc/queue_api.cpp
   frontends/openacc/tools.cpp
   frontends/openmp/async_memory_api.cpp frontends/openmp/context.cpp frontends/openmp/device_api.cpp
   frontends/openmp/host_runtime.cpp frontends/openmp/interop.cpp frontends/openmp/memory_api.cpp
-  frontends/openmp/ompt.cpp frontends/openmp/workers.cpp
-  frontends/gcc/data_directives.cpp frontends/gcc/goacc.cpp
-  frontends/gcc/gomp.cpp frontends/gcc/host/host_program.cpp frontends/gcc/host/host_region.cpp
-  frontends/gcc/tasks/host_tasks.cpp frontends/gcc/host/host_teams.cpp frontends/gcc/host/named_storage.cpp
-  frontends/gcc/tasks/owned_map_list.cpp frontends/gcc/ptx_program.cpp
-  frontends/gcc/tasks/program_order.cpp
-  frontends/gcc/target_region.cpp frontends/gcc/tasks/target_tasks.cpp frontends/gcc/host/thread_state.cpp
-  frontends/llvm/extensions.cpp frontends/llvm/gpu_image.cpp frontends/llvm/helper_task.cpp
-  frontends/llvm/host_call.cpp frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp)
+  frontends/openmp/ompt.cpp frontends/openmp/workers.cpp)
 add_library(Ferry::ferry ALIAS ferry)
 target_link_libraries(ferry PRIVATE ferry_core)
 ferry_compile_by_directory(ferry_core)

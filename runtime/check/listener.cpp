@@ -29,22 +29,29 @@ struct Call {
   std::vector<HostRange> launch_memory{};
 };
 
+/// The checked device's memory is the host's.
+HostRange on_host(DeviceRange range) { return {bits(range.begin), range.size}; }
+
 class Listener final : public Checker {
  public:
   [[nodiscard]] Detail detail() const override { return Detail::calls; }
 
   void observe(std::string_view label, const Event& event) override {
     // A kernel's own calls to the runtime are not followed.
-    if (thread.in_kernel && (event.kind != Event::Kind::launch || !thread.is_launching)) return;
+    if (thread.in_kernel &&
+        (!event.is<event::Launch, event::End<event::Launch>>() || !thread.is_launching))
+      return;
     const InChecker own;
-    if (event.kind == Event::Kind::call && !event.is_end) turn_.lock();
+    if (event.is<event::CallBegan>()) turn_.lock();
     {
       const std::lock_guard lock(records().mutex);
       ++records().generation;
       const auto found = records().devices.try_emplace(std::string(label)).first;
-      handle(found->first, found->second, event);
+      follow_calls(found->first, found->second, event);
+      follow_data(found->second, event);
+      follow_memory(found->first, found->second, event);
     }
-    if (event.kind == Event::Kind::call && event.is_end) turn_.unlock();
+    if (event.is<event::CallEnded>()) turn_.unlock();
   }
 
   /// The process may be about to crash.
@@ -61,64 +68,66 @@ class Listener final : public Checker {
   void wait_for_children() override { check::wait_for_children(); }
 
  private:
-  void handle(const std::string& label, DeviceRecords& device, const Event& event) {
-    using enum Event::Kind;
-    const HostRange memory{bits(event.device), event.bytes};
-    switch (event.kind) {
-      case call:
-        return event.is_end ? end_call() : begin_call(label, event);
-      case entry:
-        calls_.back().is_compute = true;
-        return;
-      case launch:
-        return event.is_end ? end_kernel() : begin_kernel(device, event);
-      case waited:
-        return records().order.wait(label, event.number, event.awaited);
-      case mapped:
-      case associated:
-      case declared:
-        return on_mapped(device, event);
-      case unmapped:
-      case disassociated:
-      case undeclared:
-        return on_unmapped(device, event.host);
-      case attached:
-        return on_attached(device, event.host);
-      case upload:
-        return event.is_end
-                   ? void()
-                   : on_upload(device, event, calls_.back().work, calls_.back().is_compute);
-      case download:
-        return event.is_end ? void() : on_download(device, event, calls_.back().work);
-      case unchanged:
-        return on_equal(device, event);
-      case device_copy:
-        return event.is_end ? void() : on_device_copy(event, calls_.back().work);
-      case launch_memory:
-        calls_.back().launch_memory.push_back(memory);
-        return on_device_memory(memory, flag::device);
-      case user_allocated:
-        device.user_memory.put(memory, event.site);
-        return on_device_memory(memory, flag::device | flag::unwritten);
-      case user_freed:
-        device.user_memory.erase(memory);
-        return clear_flags(memory);
-      case memory_obtained:
-        return records().slabs.put(memory, label);
-      case memory_returned:
-        return return_slab(label, device, memory);
-      default:
-        return;
-    }
+  void follow_calls(const std::string& label, DeviceRecords& device, const Event& event) {
+    event.match(
+        [&](const event::CallBegan& call) { begin_call(label, call, event.site); },
+        [&](const event::CallEnded&) { end_call(); },
+        [&](const event::Entry&) { calls_.back().is_compute = true; },
+        [&](const event::Launch&) { begin_kernel(device, event.site); },
+        [&](const event::End<event::Launch>&) { end_kernel(); },
+        [&](const event::Waited& wait) { records().order.wait(label, wait.queue, wait.awaited); });
   }
 
-  void begin_call(const std::string& label, const Event& event) {
-    note_language(event.name);
+  void follow_data(DeviceRecords& device, const Event& event) {
+    const Site site = event.site;
+    event.match(
+        [&](const event::Mapped& mapped) { on_mapped(device, mapped.data, site); },
+        [&](const event::Associated& associated) { on_associated(device, associated.data, site); },
+        [&](const event::Declared& declared) {
+          on_declared(device, declared.data, declared.contents);
+        },
+        [&](const event::Unmapped& unmapped) { on_unmapped(device, unmapped.data.host.begin); },
+        [&](const event::Disassociated& ended) { on_unmapped(device, ended.host); },
+        [&](const event::Undeclared& ended) { on_unmapped(device, ended.host); },
+        [&](const event::Attached& attached) { on_attached(device, attached.pointer.host.begin); },
+        [&](const event::Upload& upload) {
+          on_upload(device, upload.data, site, calls_.back().work, calls_.back().is_compute);
+        },
+        [&](const event::Download& download) {
+          on_download(device, download.data, site, calls_.back().work);
+        },
+        [&](const event::Unchanged& scalar) { on_equal(device, scalar.data); },
+        [&](const event::DeviceCopy& copy) {
+          on_device_copy(copy.to, copy.from, site, calls_.back().work);
+        });
+  }
+
+  void follow_memory(const std::string& label, DeviceRecords& device, const Event& event) {
+    event.match(
+        [&](const event::LaunchMemory& memory) {
+          calls_.back().launch_memory.push_back(on_host(memory.range));
+          on_device_memory(on_host(memory.range), flag::device);
+        },
+        [&](const event::UserAllocated& memory) {
+          device.user_memory.put(on_host(memory.range), event.site);
+          on_device_memory(on_host(memory.range), flag::device | flag::unwritten);
+        },
+        [&](const event::UserFreed& memory) {
+          device.user_memory.erase(on_host(memory.range));
+          clear_flags(on_host(memory.range));
+        },
+        [&](const event::MemoryObtained& slab) { records().slabs.put(on_host(slab.range), label); },
+        [&](const event::MemoryReturned& slab) {
+          return_slab(label, device, on_host(slab.range));
+        });
+  }
+
+  void begin_call(const std::string& label, const event::CallBegan& call, Site site) {
+    note_language(call.name);
     WorkOrder& order = records().order;
-    const WorkId work =
-        event.number ? order.add_to_queue(label, *event.number, event.site) : thread.work;
-    if (WorkOrder::Work* task = order.find(work)) task->site = event.site;
-    calls_.push_back({work, thread.work, host_address(&event)});
+    const WorkId work = call.queue ? order.add_to_queue(label, *call.queue, site) : thread.work;
+    if (WorkOrder::Work* task = order.find(work)) task->site = site;
+    calls_.push_back({work, thread.work, host_address(&call)});
   }
 
   void end_call() {
@@ -126,11 +135,11 @@ class Listener final : public Checker {
     calls_.pop_back();
   }
 
-  void begin_kernel(DeviceRecords& device, const Event& event) {
+  void begin_kernel(DeviceRecords& device, Site site) {
     Records& all = records();
     const Call& call = calls_.back();
     all.kernels_device = &device;
-    all.kernel_site = event.site;
+    all.kernel_site = site;
     all.launchers_stack = own_stack().contains(call.frame)
                               ? HostRange::between(call.frame, own_stack().end())
                               : HostRange{};

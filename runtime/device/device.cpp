@@ -1,95 +1,111 @@
-// Constructs and copies.
 #include "runtime/device/device.hpp"
 
+#include <algorithm>
+#include <vector>
+
 #include "runtime/base/error.hpp"
-#include "runtime/device/operation/operation.hpp"
 
 namespace ferry {
+
 Device::Device(const Identity& identity, const Settings& settings, const ProgramRegistry& registry,
                Observer* observer)
-    : backend_(identity.plugin, identity.ordinal, observer),
-      number_(identity.number),
+    : number_(identity.number),
       count_(identity.count),
-      state_(backend_, settings, MemoryBudget::of(backend_, settings)),
+      rules_(settings.rules),
+      backend_(identity.plugin, identity.ordinal, observer),
+      policy_(Policy::of(backend_, settings)),
+      budget_(MemoryBudget::of(backend_, settings)),
+      pool_(backend_, Pool::Kind::device_memory, budget_),
+      stager_(backend_),
+      timeline_(backend_, policy_, pool_.arena(), stager_.arena()),
+      milestones_(backend_, timeline_),
+      reporter_(backend_),
+      memory_(backend_, policy_, pool_, timeline_,
+              settings.oversubscribe
+                  ? std::make_unique<Pager>(backend_, pool_, timeline_, milestones_,
+                                            reporter_.totals(), settings.eviction)
+                  : nullptr),
+      operations_(backend_, policy_, mutex_, table_, timeline_, milestones_, memory_, stager_,
+                  reporter_),
+      queues_(backend_, mutex_, timeline_, milestones_, memory_, reporter_, operations_),
+      present_(backend_.events(), mutex_, table_),
+      user_memory_(backend_, mutex_, table_, memory_),
+      advice_(DataAdvice::make(backend_, mutex_, table_, timeline_, memory_)),
+      listings_(backend_, mutex_, table_, timeline_, memory_, user_memory_, stager_,
+                reporter_.totals()),
       programs_(*this, registry) {
-  backend_.suspects = [this] { return describe_suspects(); };
+  backend_.list_suspects_with([this] { return listings_.suspects(); });
 }
 
 Device::~Device() {
   try {
-    drain();
+    queues_.drain();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
     // A device that has failed runs nothing any more, which is all that matters here.
   }
+  timeline_.let_work_finish();
   report_totals();
 }
 
 void Device::report_totals() {
-  if (state_.reports_leftovers) {
-    for (const std::string& line : describe_leftovers())
-      backend_.tell_observer({.kind = Event::Kind::leftover, .name = line});
+  const EventSource& events = backend_.events();
+  if (policy_.reports_leftovers) {
+    for (const std::string& line : listings_.leftovers())
+      events.tell_observer({event::Leftover{line}});
   }
-  Lock lock(state_.mutex);
-  Totals totals = state_.totals;
-  totals.peak_fragmented_bytes =
-      std::max(state_.memory.peak_fragmented_bytes(), state_.memory.fragmented_bytes());
+  Lock lock(mutex_);
+  Totals totals = reporter_.totals();
+  totals.peak_fragmented_bytes = std::max(pool_.peak_fragmented_bytes(), pool_.fragmented_bytes());
   lock.unlock();
-  totals.allocations = backend_.allocations.load();
-  backend_.tell_observer({.kind = Event::Kind::totals, .totals = &totals});
+  totals.allocations = backend_.memory().allocations();
+  events.tell_observer({event::Summary{totals}});
+}
+
+void Device::trim() {
+  queues_.drain();
+  Lock lock(mutex_);
+  memory_.kept_tables().release_all(nullptr);
+  memory_.trim(lock, 0);
 }
 
 void Device::enter(Construct& construct, QueueChoice queue) {
-  perform(state_, queue, [&](Operation& operation) { operation.enter(construct); });
-  if (state_.pager != nullptr) pin_what_pinned_data_points_to(construct);
-}
-
-void Device::exit(const Construct& construct, QueueChoice queue) {
-  perform(state_, queue, [&](Operation& operation) { operation.exit(construct); });
-}
-
-void Device::update(const Construct& construct, QueueChoice queue) {
-  perform(state_, queue, [&](Operation& operation) { operation.update(construct); });
-}
-
-void Device::run(Construct& construct, const Launch& launch, QueueChoice queue) {
-  perform(state_, queue, [&](Operation& operation) { operation.run(construct, launch); });
+  operations_.enter(construct, queue);
+  advice_->pin_what_pinned_data_points_to(construct);
 }
 
 void Device::expose(HostRange range, Exposure exposure) {
-  if (backend_.observed()) backend_.emit({.kind = Event::Kind::exposed});
-  if (state_.pager != nullptr) {
-    set_standing(range, exposure == Exposure::asked_for ? Standing::pinned : Standing::evicted_last,
-                 Reach::attached_too);
-  } else if (!backend_.is_discrete()) {
-    return;
-  }
-  {
-    const std::lock_guard lock(state_.mutex);
-    state_.planner.expose(state_.timeline.last_sequence());
-    if (state_.held_writes->empty() && state_.timeline.is_done(state_.held_writes_sent)) return;
-  }
-  perform(state_, QueueChoice::blocking(), [](Operation& operation) { operation.expose(); });
+  backend_.events().emit(event::Exposed{});
+  if (advice_->evicts())
+    advice_->set_standing(
+        range, exposure == Exposure::asked_for ? Standing::pinned : Standing::evicted_last);
+  operations_.expose();
+}
+
+void* Device::pointer_for_program(HostRange range) {
+  const auto address = present_.find(range);
+  if (address) expose(range);
+  return to_pointer(address.value_or(DeviceAddress::null));
 }
 
 void Device::upload(DeviceAddress to, HostRange from, QueueChoice queue) {
   if (from.empty()) return;
-  check_copy(from, to);
-  check_is_host_memory(from.begin);
-  perform(state_, queue, [&](Operation& operation) { operation.upload({from, to}); });
+  user_memory_.check_copy(from, to);
+  user_memory_.check_is_host_memory(from.begin);
+  operations_.upload({from, to}, queue);
 }
 
 void Device::download(HostRange to, DeviceAddress from, QueueChoice queue) {
   if (to.empty()) return;
-  check_copy(to, from);
-  check_is_host_memory(to.begin);
-  perform(state_, queue, [&](Operation& operation) { operation.download({to, from}); });
+  user_memory_.check_copy(to, from);
+  user_memory_.check_is_host_memory(to.begin);
+  operations_.download({to, from}, queue);
 }
 
 void Device::copy(DeviceAddress to, DeviceRange from, QueueChoice queue) {
   if (from.empty() || to == from.begin) return;
-  check_copy({bits(to), from.size}, from.begin);
-  check_copy({bits(from.begin), from.size}, to);
-  perform(state_, queue, [&](Operation& operation) { operation.copy(to, from); });
+  user_memory_.check_copy({bits(to), from.size}, from.begin);
+  user_memory_.check_copy({bits(from.begin), from.size}, to);
+  operations_.copy(to, from, queue);
 }
 
 void Device::copy_from(DeviceAddress to, Device& source, DeviceRange from, QueueChoice queue) {
@@ -101,4 +117,5 @@ void Device::copy_from(DeviceAddress to, Device& source, DeviceRange from, Queue
     upload(to + done, piece, queue);
   }
 }
+
 }  // namespace ferry

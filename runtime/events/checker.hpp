@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "runtime/events/event.hpp"
+#include "runtime/events/observer.hpp"
 
 namespace ferry {
 

@@ -12,66 +12,92 @@
 namespace ferry {
 namespace {
 
-/// Empty for an event that gets no line.
-std::string describe(const Event& event) {
-  const std::uint64_t device = bits(event.device);
-  const auto data = [&] {
-    return named_range(given_name(event.variable), {event.host, event.bytes});
-  };
-  switch (event.kind) {
-    case Event::Kind::device_opened:
-      return text("opened {} with {}", in_quotes(event.name), size_text(event.bytes));
-    case Event::Kind::memory_obtained:
-      return text("allocate {} at {:#x}", size_text(event.bytes), device);
-    case Event::Kind::memory_returned:
-      return text("free {} at {:#x}", size_text(event.bytes), device);
-    case Event::Kind::staging_obtained:
-      return text("allocate {} of staging memory", size_text(event.bytes));
-    case Event::Kind::staging_returned:
-      return text("free {} of staging memory", size_text(event.bytes));
-    case Event::Kind::not_attached:
-      return text(
-          "note: the pointer at {:#x} is not attached, since only the data that it points to is "
-          "mapped; if it is a member, map its struct first",
-          event.host);
-    case Event::Kind::constant_kept:
-      return text("note: {} is read-only, so it is not copied back",
-                  range_text(event.host, event.bytes));
-    case Event::Kind::evicted:
-      return text(
-          "evict the memory at {:#x}, {}", device,
-          event.bytes == 0 ? "which is clean" : text("writing {} back", size_text(event.bytes)));
-    case Event::Kind::fetched:
-      return text("fetch {} to {:#x}", size_text(event.bytes), device);
-    case Event::Kind::spill_copy:
-      return text("copy {} on the host, since {:#x} is evicted", data(), device);
-    case Event::Kind::mapped:
-      return text("map {} to {:#x}", data(), device);
-    case Event::Kind::unmapped:
-      return text("unmap {}", data());
-    case Event::Kind::attached:
-      return text("attach the pointer at {:#x}", event.host);
-    case Event::Kind::upload:
-      return text("upload {} to {:#x}", data(), device);
-    case Event::Kind::download:
-      return text("download {} from {:#x}", data(), device);
-    case Event::Kind::device_copy:
-      return text("copy {} to {:#x}", size_text(event.bytes), device);
-    case Event::Kind::launch:
-      break;
-    default:
-      return {};
-  }
-  if (event.grid[0] == 0) return text("launch {}", in_quotes(event.name));
-  return text("launch {} with grid {}x{}x{}, block {}x{}x{}", in_quotes(event.name), event.grid[0],
-              event.grid[1], event.grid[2], event.block[0], event.block[1], event.block[2]);
+struct Line {
+  LogLevel level = LogLevel::operations;
+  /// Empty for an event that gets none.
+  std::string words{};
+};
+
+std::string data_text(const Transfer& data) {
+  return named_range(given_name(data.name), data.host);
 }
 
-LogLevel level_of(Event::Kind kind) {
-  using enum Event::Kind;
-  if (kind == launch || kind == device_opened) return LogLevel::launches;
-  return kind == mapped || kind == unmapped || kind == attached ? LogLevel::mappings
-                                                                : LogLevel::operations;
+Line line_for(const event::DeviceOpened& opened) {
+  return {LogLevel::launches,
+          text("opened {} with {}", in_quotes(opened.name), size_text(opened.memory_bytes))};
+}
+Line line_for(const event::Launch& launch) {
+  const auto& [kernel, grid, block] = launch;
+  const std::string shape = grid[0] == 0 ? ""
+                                         : text(" with grid {}x{}x{}, block {}x{}x{}", grid[0],
+                                                grid[1], grid[2], block[0], block[1], block[2]);
+  return {LogLevel::launches, text("launch {}{}", in_quotes(kernel), shape)};
+}
+
+Line line_for(const event::Mapped& mapped) {
+  return {LogLevel::mappings,
+          text("map {} to {:#x}", data_text(mapped.data), bits(mapped.data.device))};
+}
+Line line_for(const event::Unmapped& unmapped) {
+  return {LogLevel::mappings, "unmap " + data_text(unmapped.data)};
+}
+Line line_for(const event::Attached& attached) {
+  return {LogLevel::mappings, text("attach the pointer at {:#x}", attached.pointer.host.begin)};
+}
+
+Line line_for(const event::MemoryObtained& memory) {
+  return {.words =
+              text("allocate {} at {:#x}", size_text(memory.range.size), bits(memory.range.begin))};
+}
+Line line_for(const event::MemoryReturned& memory) {
+  return {.words =
+              text("free {} at {:#x}", size_text(memory.range.size), bits(memory.range.begin))};
+}
+Line line_for(const event::StagingObtained& staging) {
+  return {.words = text("allocate {} of staging memory", size_text(staging.bytes))};
+}
+Line line_for(const event::StagingReturned& staging) {
+  return {.words = text("free {} of staging memory", size_text(staging.bytes))};
+}
+Line line_for(const event::NotAttached& slot) {
+  return {
+      .words = text(
+          "note: the pointer at {:#x} is not attached, since only the data that it points to is "
+          "mapped; if it is a member, map its struct first",
+          slot.pointer)};
+}
+Line line_for(const event::ConstantKept& constant) {
+  return {.words = text("note: {} is read-only, so it is not copied back",
+                        range_text(constant.range.begin, constant.range.size))};
+}
+Line line_for(const event::Evicted& evicted) {
+  const auto [slab, written] = evicted;
+  return {.words =
+              text("evict the memory at {:#x}, {}", bits(slab),
+                   written == 0 ? "which is clean" : text("writing {} back", size_text(written)))};
+}
+Line line_for(const event::Fetched& fetched) {
+  return {.words =
+              text("fetch {} to {:#x}", size_text(fetched.slab.size), bits(fetched.slab.begin))};
+}
+Line line_for(const event::SpillCopy& copy) {
+  return {.words = text("copy {} on the host, since {:#x} is evicted", data_text(copy.data),
+                        bits(copy.data.device))};
+}
+Line line_for(const event::Upload& upload) {
+  return {.words = text("upload {} to {:#x}", data_text(upload.data), bits(upload.data.device))};
+}
+Line line_for(const event::Download& download) {
+  return {.words =
+              text("download {} from {:#x}", data_text(download.data), bits(download.data.device))};
+}
+Line line_for(const event::DeviceCopy& copy) {
+  return {.words = text("copy {} to {:#x}", size_text(copy.from.size), bits(copy.to))};
+}
+
+template <class Other>
+Line line_for(const Other& /*event*/) {
+  return {};
 }
 
 class Log final : public Observer {
@@ -83,15 +109,15 @@ class Log final : public Observer {
   }
 
   void observe(std::string_view device, const Event& event) override {
-    if (event.is_end) return;
-    if (event.kind == Event::Kind::totals) return count(device, *event.totals);
-    if (level_ < level_of(event.kind)) return;
-    if (event.kind == Event::Kind::leftover)
-      return print_line(text("{}{}: {}", rank_prefix(), device, event.name));
-    if (const std::string line = describe(event); !line.empty()) {
-      print_line(
-          text("{}{}: {}, from {}", rank_prefix(), device, line, locate(event.site).place()));
-    }
+    event.match([&](const event::Summary& summary) { count(device, summary.totals); },
+                [&](const event::Leftover& leftover) {
+                  print_line(text("{}{}: {}", rank_prefix(), device, leftover.text));
+                });
+    if (level_ == LogLevel::summary) return;
+    const Line line = std::visit([](const auto& what) { return line_for(what); }, event.what);
+    if (line.words.empty() || level_ < line.level) return;
+    print_line(
+        text("{}{}: {}, from {}", rank_prefix(), device, line.words, locate(event.site).place()));
   }
 
   void finish() override {

@@ -19,12 +19,12 @@ class Nvtx final : public Observer {
   [[nodiscard]] Detail detail() const override { return Detail::calls; }
 
   void observe(std::string_view /*device*/, const Event& event) override {
-    if (event.kind != Event::Kind::call || push_ == nullptr || pop_ == nullptr) return;
-    if (event.is_end) {
-      pop_();
-    } else {
-      push_(escaped(text("{} at {}", event.name, locate(event.site).place())).c_str());
-    }
+    if (push_ == nullptr || pop_ == nullptr) return;
+    event.match(
+        [&](const event::CallBegan& call) {
+          push_(escaped(text("{} at {}", call.name, locate(event.site).place())).c_str());
+        },
+        [&](const event::CallEnded& /*call*/) { pop_(); });
   }
 
  private:

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "runtime/events/event.hpp"
+#include "runtime/events/observer.hpp"
 
 namespace ferry {
 

@@ -29,6 +29,24 @@ double least_seconds_on_a_gpu(std::uint64_t bytes) {
 constexpr std::uint64_t largest_scalar_bytes = 256;
 constinit thread_local bool in_compute_construct = false;
 
+bool is_kernels_scalar(const Transfer& data) {
+  return in_compute_construct && data.host.size <= largest_scalar_bytes;
+}
+
+std::uint64_t hash_of(HostRange range) { return XXH3_64bits(to_pointer(range.begin), range.size); }
+
+void add_time(Usage& usage, const event::DeviceWork& work) {
+  using enum event::DeviceWork::Kind;
+  const double seconds = seconds_of(work.time.duration);
+  if (work.kind != upload && work.kind != download) {
+    usage.kernel_seconds += seconds;
+    return;
+  }
+  (work.kind == upload ? usage.to_device : usage.to_host) +=
+      {.seconds = seconds,
+       .seconds_on_a_gpu = std::max(seconds, least_seconds_on_a_gpu(work.bytes))};
+}
+
 class Profile final : public Observer {
  public:
   explicit Profile(const std::string& file) {
@@ -39,25 +57,11 @@ class Profile final : public Observer {
   [[nodiscard]] Detail detail() const override { return Detail::timing; }
 
   void observe(std::string_view device, const Event& event) override {
-    using enum Event::Kind;
-    if (event.kind == task) return;
-    if (event.kind == entry) in_compute_construct = true;
-    if (event.kind == call) in_compute_construct = false;
-    if (event.is_end != (event.kind == call) || event.kind == entry || event.kind == exit) return;
-    const bool is_scalar =
-        in_compute_construct && event.host != 0 && event.bytes <= largest_scalar_bytes;
-    const bool has_contents = event.kind == host_read || event.kind == host_written;
-    if (is_scalar && event.kind != upload && event.kind != download) return;
-    const std::uint64_t contents =
-        has_contents ? XXH3_64bits(to_pointer(event.host), event.bytes) : 0;
-
-    const std::lock_guard lock(mutex_);
-    if (closed_) return;
-    DeviceUse& use = use_of(device);
-    count(event, row_at(event.site), use);
-    use.waste.observe(event, contents);
-    if (event.kind == call && file_)
-      checkpoints_.after_step(event.start + event.duration, [this] { save(); });
+    if (event.is<event::Entry>()) in_compute_construct = true;
+    if (event.is<event::CallBegan, event::CallEnded>()) in_compute_construct = false;
+    count_work({device, event.site}, event);
+    count_memory({device, event.site}, event);
+    look_for_waste({device, event.site}, event);
   }
 
   void close() override {
@@ -72,6 +76,18 @@ class Profile final : public Observer {
     WasteFinder waste;
     std::uint64_t reserved_bytes = 0;
   };
+
+  struct Origin {
+    std::string_view device;
+    Site site;
+  };
+
+  /// Calls `change(row, use)` under the mutex.
+  template <class Change>
+  void record(Origin origin, Change change) {
+    const std::lock_guard lock(mutex_);
+    if (!closed_) change(row_at(origin.site), use_of(origin.device));
+  }
 
   [[nodiscard]] ProfileReport report_so_far() const {
     ProfileReport report = report_;
@@ -116,40 +132,91 @@ class Profile final : public Observer {
     return entry->second->second;
   }
 
-  void count(const Event& event, ProfileRow& row, DeviceUse& use) {
-    using enum Event::Kind;
-    Usage& usage = row.usage;
-    if (event.kind == launch) ++usage.launches;
-    if (event.kind == upload || event.kind == fetched) usage.to_device.bytes += event.bytes;
-    if (event.kind == download || event.kind == evicted) usage.to_host.bytes += event.bytes;
-    Totals& memory = report_.memory;
-    if (event.kind == fetched) memory.bytes_fetched += event.bytes;
-    if (event.kind == evicted) {
-      ++memory.evictions;
-      memory.bytes_written_back += event.bytes;
-    } else if (event.kind == totals) {
-      memory.bytes_needed += event.totals->bytes_needed;
-      memory.peak_fragmented_bytes =
-          std::max(memory.peak_fragmented_bytes, event.totals->peak_fragmented_bytes);
-    }
-    if (event.kind == memory_obtained || event.kind == staging_obtained)
-      ++report_.driver_allocations;
-    if (event.kind == memory_obtained) use.reserved_bytes += event.bytes;
-    if (event.kind == memory_returned) use.reserved_bytes -= event.bytes;
-    report_.peak_device_bytes = std::max(report_.peak_device_bytes, use.reserved_bytes);
+  /// The figures of a row.
+  void count_work(Origin origin, const Event& event) {
+    const auto add = [&](const Usage& more) {
+      record(origin, [&](ProfileRow& row, DeviceUse&) { row.usage += more; });
+    };
+    event.match(
+        [&](const event::Launch&) { add({.launches = 1}); },
+        [&](const event::Upload& upload) { add({.to_device = {upload.data.host.size}}); },
+        [&](const event::Download& download) { add({.to_host = {download.data.host.size}}); },
+        [&](const event::Fetched& fetched) { add({.to_device = {fetched.slab.size}}); },
+        [&](const event::Evicted& evicted) { add({.to_host = {evicted.written_bytes}}); },
+        [&](const event::DeviceWork& work) {
+          record(origin, [&](ProfileRow& row, DeviceUse&) { add_time(row.usage, work); });
+        },
+        [&](const event::CallEnded& call) {
+          record(origin, [&](ProfileRow& row, DeviceUse&) {
+            row.usage += {.calls = 1, .host_seconds = seconds_of(call.time.duration)};
+            if (row.construct.empty()) row.construct = call.name;
+            if (file_) checkpoints_.after_step(call.time.end(), [this] { save(); });
+          });
+        });
+  }
 
-    const double seconds = seconds_of(event.duration);
-    if (event.kind == call) {
-      ++usage.calls;
-      usage.host_seconds += seconds;
-      if (row.construct.empty()) row.construct = event.name;
-    } else if (event.kind == device_work && (event.work == upload || event.work == download)) {
-      (event.work == upload ? usage.to_device : usage.to_host) +=
-          {.seconds = seconds,
-           .seconds_on_a_gpu = std::max(seconds, least_seconds_on_a_gpu(event.bytes))};
-    } else if (event.kind == device_work) {
-      usage.kernel_seconds += seconds;
-    }
+  /// The figures that belong to no row.
+  void count_memory(Origin origin, const Event& event) {
+    const auto change = [&](auto how) {
+      record(origin, [&](ProfileRow&, DeviceUse& use) {
+        how(use.reserved_bytes);
+        report_.peak_device_bytes = std::max(report_.peak_device_bytes, use.reserved_bytes);
+      });
+    };
+    Totals& memory = report_.memory;
+    event.match(
+        [&](const event::MemoryObtained& obtained) {
+          change([&](std::uint64_t& reserved) {
+            ++report_.driver_allocations;
+            reserved += obtained.range.size;
+          });
+        },
+        [&](const event::MemoryReturned& returned) {
+          change([&](std::uint64_t& reserved) { reserved -= returned.range.size; });
+        },
+        [&](const event::StagingObtained&) { change([&](auto) { ++report_.driver_allocations; }); },
+        [&](const event::Fetched& fetched) {
+          change([&](auto) { memory.bytes_fetched += fetched.slab.size; });
+        },
+        [&](const event::Evicted& evicted) {
+          change([&](auto) {
+            ++memory.evictions;
+            memory.bytes_written_back += evicted.written_bytes;
+          });
+        },
+        [&](const event::Summary& summary) {
+          change([&](auto) {
+            memory.bytes_needed += summary.totals.bytes_needed;
+            memory.peak_fragmented_bytes =
+                std::max(memory.peak_fragmented_bytes, summary.totals.peak_fragmented_bytes);
+          });
+        });
+  }
+
+  void look_for_waste(Origin origin, const Event& event) {
+    const auto tell = [&](auto note, const auto&... values) {
+      record(origin, [&](ProfileRow&, DeviceUse& use) { (use.waste.*note)(values...); });
+    };
+    const auto tell_contents = [&](auto note, const Transfer& data) {
+      if (!is_kernels_scalar(data)) tell(note, origin.site, data, hash_of(data.host));
+    };
+    event.match(
+        [&](const event::Launch&) { tell(&WasteFinder::note_launch); },
+        [&](const event::DeviceCopy&) { tell(&WasteFinder::note_launch); },
+        [&](const event::Exposed&) { tell(&WasteFinder::note_exposure); },
+        [&](const event::Download& download) { tell(&WasteFinder::note_use, download.data.host); },
+        [&](const event::HostRead& read) { tell_contents(&WasteFinder::note_upload, read.data); },
+        [&](const event::HostWritten& written) {
+          tell_contents(&WasteFinder::note_download, written.data);
+        },
+        [&](const event::Mapped& mapped) {
+          if (!is_kernels_scalar(mapped.data))
+            tell(&WasteFinder::note_mapped, origin.site, mapped.data);
+        },
+        [&](const event::Unmapped& unmapped) {
+          if (!is_kernels_scalar(unmapped.data))
+            tell(&WasteFinder::note_unmapped, unmapped.data.host);
+        });
   }
 
   std::optional<OutputFile> file_;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "runtime/base/json_text.hpp"
-#include "runtime/events/event.hpp"
+#include "runtime/events/totals.hpp"
 #include "runtime/source/source_location.hpp"
 
 namespace ferry {

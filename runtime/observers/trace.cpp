@@ -37,9 +37,9 @@ std::chrono::microseconds clock_origin() {
       std::chrono::system_clock::now().time_since_epoch() - Clock::now().time_since_epoch());
 }
 
-const char* name_of(Event::Kind work) {
-  if (work == Event::Kind::upload) return "to device";
-  return work == Event::Kind::download ? "to host" : "within device";
+const char* name_of(event::DeviceWork::Kind copy) {
+  if (copy == event::DeviceWork::Kind::upload) return "to device";
+  return copy == event::DeviceWork::Kind::download ? "to host" : "within device";
 }
 
 /// Up to and with the first event.
@@ -63,9 +63,7 @@ class Trace final : public Observer {
   [[nodiscard]] Detail detail() const override { return Detail::timing; }
 
   void observe(std::string_view device, const Event& event) override {
-    using enum Event::Kind;
-    const bool is_slice =
-        event.kind == device_work || event.kind == task || (event.kind == call && event.is_end);
+    const bool is_slice = event.is<event::DeviceWork, event::TaskRan, event::CallEnded>();
     std::unique_lock lock(mutex_);
     if (is_slice && !places_.contains(event.site)) {
       lock.unlock();
@@ -74,20 +72,27 @@ class Trace final : public Observer {
       places_.emplace(event.site, std::move(location));
     }
     Memory& memory = memory_of(device);
-    if (event.kind == mapped) memory.mapped += event.bytes;
-    if (event.kind == unmapped) memory.mapped -= event.bytes;
-    if (event.kind == memory_obtained) memory.reserved += event.bytes;
-    if (event.kind == memory_returned) memory.reserved -= event.bytes;
-    if (event.kind == device_opened) memory = {};
-    if (event.kind == task) {
-      add_task(event);
-    } else if (is_slice) {
-      add_slice(device, event);
-    }
-    if (event.kind == launch || event.kind == call) add_counter(device, memory);
-    if (!is_slice) return;
-    checkpoints_.after_step(event.start + event.duration, [this] { flush(); });
-    if (closed_ || buffer_.size() > most_buffered_bytes) flush();
+    event.match(
+        [&](const event::Mapped& mapped) { memory.mapped += mapped.data.host.size; },
+        [&](const event::Unmapped& unmapped) { memory.mapped -= unmapped.data.host.size; },
+        [&](const event::MemoryObtained& obtained) { memory.reserved += obtained.range.size; },
+        [&](const event::MemoryReturned& returned) { memory.reserved -= returned.range.size; },
+        [&](const event::DeviceOpened&) { memory = {}; },
+        [&](const event::Launch&) { add_counter(device, memory); },
+        [&](const event::CallBegan&) { add_counter(device, memory); },
+        [&](const event::CallEnded& call) {
+          add_slice(thread_track(), "call", std::string(call.name), call.time, event.site, "");
+          add_counter(device, memory);
+          end_step(call.time);
+        },
+        [&](const event::DeviceWork& work) {
+          add_work(device, work, event.site);
+          end_step(work.time);
+        },
+        [&](const event::TaskRan& task) {
+          add_task(task, event.site);
+          end_step(task.time);
+        });
   }
 
   void close() override {
@@ -151,37 +156,39 @@ class Trace final : public Observer {
     return entry->second;
   }
 
-  void add_slice(std::string_view device, const Event& event) {
-    const bool on_host = event.kind == Event::Kind::call;
-    const bool is_kernel = !on_host && event.work == Event::Kind::launch;
-    const SourceLocation& location = places_.at(event.site);
-    const int track = on_host ? thread_track() : queue_track(device, event.queue);
-    const std::string name = is_kernel ? location.full()
-                             : on_host ? std::string(event.name)
-                                       : name_of(event.work);
-    const std::string more = is_kernel         ? R"(,"kernel":)" + quoted(std::string(event.name))
-                             : event.bytes > 0 ? text(R"(,"bytes":{})", event.bytes)
-                                               : "";
+  void end_step(event::Interval time) {
+    checkpoints_.after_step(time.end(), [this] { flush(); });
+    if (closed_ || buffer_.size() > most_buffered_bytes) flush();
+  }
+
+  void add_slice(int track, const char* category, const std::string& name, event::Interval time,
+                 Site site, const std::string& more) {
     buffer_ += text(
         ",\n"
         R"({{"ph":"X","pid":{},"tid":{},"cat":"{}","name":{},"ts":{},"dur":{},"args":{{"location":{}{}}}}})",
-        process_, track,
-        on_host     ? "call"
-        : is_kernel ? "kernel"
-                    : "copy",
-        quoted(name), timestamp(event.start.time_since_epoch()), timestamp(event.duration),
-        quoted(location.place()), more);
+        process_, track, category, quoted(name), timestamp(time.start.time_since_epoch()),
+        timestamp(time.duration), quoted(places_.at(site).place()), more);
+  }
+
+  void add_work(std::string_view device, const event::DeviceWork& work, Site site) {
+    const int track = queue_track(device, work.queue);
+    if (work.kind == event::DeviceWork::Kind::kernel) {
+      return add_slice(track, "kernel", places_.at(site).full(), work.time, site,
+                       R"(,"kernel":)" + quoted(std::string(work.kernel)));
+    }
+    add_slice(track, "copy", name_of(work.kind), work.time, site,
+              work.bytes > 0 ? text(R"(,"bytes":{})", work.bytes) : "");
   }
 
   /// An arrow needs the slice that it starts from, so the latest of those are kept.
-  void add_task(const Event& event) {
+  void add_task(const event::TaskRan& task, Site site) {
     constexpr std::size_t most_kept = std::size_t{1} << 16U;
     tasks_.resize(most_kept);
-    const SourceLocation& location = places_.at(event.site);
-    const TaskSlice self{event.task, thread_track(), event.start.time_since_epoch()};
+    const SourceLocation& location = places_.at(site);
+    const TaskSlice self{task.id, thread_track(), task.time.start.time_since_epoch()};
     std::string after;
     std::string arrows;
-    for (const std::uint64_t id : std::set(event.predecessors.begin(), event.predecessors.end())) {
+    for (const std::uint64_t id : std::set(task.predecessors.begin(), task.predecessors.end())) {
       after += text("{}{}", after.empty() ? "" : ",", id);
       if (tasks_[id % most_kept].id != id) continue;
       ++arrows_;
@@ -196,9 +203,9 @@ class Trace final : public Observer {
     buffer_ += text(
         ",\n"
         R"({{"ph":"X","pid":{},"tid":{},"cat":"task","name":{},"ts":{},"dur":{},"args":{{"location":{},"task":{},"after":[{}]}}}}{})",
-        process_, self.track, json_text(event.name.empty() ? "task" : std::string(event.name)),
-        timestamp(self.start), timestamp(event.duration), quoted(location.place()), self.id, after,
-        arrows);
+        process_, self.track, json_text(task.name.empty() ? "task" : std::string(task.name)),
+        timestamp(self.start), timestamp(task.time.duration), quoted(location.place()), self.id,
+        after, arrows);
     tasks_[self.id % most_kept] = self;
   }
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "runtime/events/event.hpp"
+#include "runtime/events/observer.hpp"
 
 namespace ferry {
 

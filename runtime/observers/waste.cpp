@@ -10,34 +10,25 @@ constexpr std::uint32_t loop_mappings = 3;
 
 }  // namespace
 
-void WasteFinder::observe(const Event& event, std::uint64_t contents) {
-  using enum Event::Kind;
-  if (event.kind == launch || event.kind == device_copy) ++launches_;
-  exposed_ |= event.kind == exposed;
-  const HostRange range{event.host, event.bytes};
-  if (event.kind == download) note_use(range);
-  if (event.kind != mapped && event.kind != unmapped && event.kind != host_read &&
-      event.kind != host_written)
-    return;
-
+WasteFinder::History& WasteFinder::history_of(HostRange range) {
   // A program that keeps copying new ranges must not make this grow for ever.
   if (ranges_.size() >= forget_at_) {
     std::erase_if(ranges_, [](const auto& entry) { return !entry.second.live; });
     std::erase_if(uploads_, [this](const auto& entry) { return !ranges_.contains(entry.first); });
     forget_at_ = std::max(forget_at_, 2 * ranges_.size());
   }
-  History& history = ranges_[{range.begin, range.size}];
-  const Finding subject{Waste::left_mapped, event.site, range, event.variable,
-                        event.kind == host_read};
-  if (event.kind == host_read) return on_upload(history, subject, contents);
-  if (event.kind == host_written) return on_download(history, subject, contents);
-  if (event.kind == unmapped) {
-    history.live.reset();
-    return give_up_on_upload({range.begin, range.size});
-  }
-  history.mappings =
-      std::exchange(history.mapped_at, event.site) == event.site ? history.mappings + 1 : 1;
-  history.live = subject;
+  return ranges_[{range.begin, range.size}];
+}
+
+void WasteFinder::note_mapped(Site site, const Transfer& data) {
+  History& history = history_of(data.host);
+  history.mappings = std::exchange(history.mapped_at, site) == site ? history.mappings + 1 : 1;
+  history.live = Finding{Waste::left_mapped, site, data.host, data.name, false};
+}
+
+void WasteFinder::note_unmapped(HostRange range) {
+  history_of(range).live.reset();
+  give_up_on_upload({range.begin, range.size});
 }
 
 void WasteFinder::blame(Finding copy, Waste waste) {
@@ -45,8 +36,7 @@ void WasteFinder::blame(Finding copy, Waste waste) {
   report_(copy);
 }
 
-/// A download of all or part of what was uploaded uses it. Sections rarely nest deeply, so the few
-/// ranges that start last are enough to look at.
+/// Sections rarely nest deeply, so the few ranges that start last are enough to look at.
 void WasteFinder::note_use(HostRange range) {
   auto entry = uploads_.lower_bound({range.end(), 0});
   for (int misses = 0; misses < 8 && entry != uploads_.begin();) {
@@ -65,7 +55,9 @@ void WasteFinder::give_up_on_upload(Key range) {
     blame(upload.mapped().copy, Waste::unused_upload);
 }
 
-void WasteFinder::on_upload(History& history, Finding copy, std::uint64_t contents) {
+void WasteFinder::note_upload(Site site, const Transfer& data, std::uint64_t contents) {
+  History& history = history_of(data.host);
+  const Finding copy{Waste::left_mapped, site, data.host, data.name, true};
   const Key range{copy.range.begin, copy.range.size};
   give_up_on_upload(range);
   const bool is_same = std::exchange(history.contents, contents) == contents;
@@ -82,7 +74,9 @@ void WasteFinder::on_upload(History& history, Finding copy, std::uint64_t conten
   }
 }
 
-void WasteFinder::on_download(History& history, Finding copy, std::uint64_t contents) {
+void WasteFinder::note_download(Site site, const Transfer& data, std::uint64_t contents) {
+  History& history = history_of(data.host);
+  const Finding copy{Waste::left_mapped, site, data.host, data.name, false};
   const std::optional<Finding> earlier = std::exchange(history.download, std::nullopt);
   // Only now is it clear that the earlier one was no round trip.
   if (earlier && history.mappings >= loop_mappings && !history.live)

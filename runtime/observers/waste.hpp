@@ -7,7 +7,7 @@
 #include <map>
 #include <optional>
 
-#include "runtime/events/event.hpp"
+#include "mapping/plan.hpp"
 
 namespace ferry {
 
@@ -34,8 +34,16 @@ class WasteFinder {
 
   explicit WasteFinder(Report report) : report_(std::move(report)) {}
 
-  /// `contents` is a hash of the host's bytes, for `host_read` and `host_written`.
-  void observe(const Event& event, std::uint64_t contents);
+  /// A kernel, or a copy within the device.
+  void note_launch() { ++launches_; }
+  void note_exposure() { exposed_ = true; }
+  void note_mapped(Site site, const Transfer& data);
+  void note_unmapped(HostRange range);
+  /// A download of all or part of what was uploaded uses it.
+  void note_use(HostRange range);
+  /// `contents` is a hash of the host's bytes.
+  void note_upload(Site site, const Transfer& data, std::uint64_t contents);
+  void note_download(Site site, const Transfer& data, std::uint64_t contents);
   /// Reports what the end of the run shows.
   void finish();
 
@@ -58,11 +66,9 @@ class WasteFinder {
   };
   using Key = std::pair<HostAddress, std::size_t>;
 
-  void on_upload(History& history, Finding copy, std::uint64_t contents);
-  void on_download(History& history, Finding copy, std::uint64_t contents);
+  History& history_of(HostRange range);
   void give_up_on_upload(Key range);
   void blame(Finding copy, Waste waste);
-  void note_use(HostRange range);
 
   Report report_;
   std::map<Key, History> ranges_;

@@ -67,7 +67,7 @@ void Platform::after_fork() {
 
 void Platform::shut_down(int number) {
   const std::unique_ptr<Device> device(devices_[checked(number)].exchange(nullptr));
-  if (device != nullptr) device->drain();
+  if (device != nullptr) device->queues().drain();
 }
 
 void Platform::finish_program(const Program& program) {
@@ -83,7 +83,7 @@ void Platform::finish() {
     for (const std::atomic<Device*>& slot : devices_) {
       Device* device = slot.load();
       if (device == nullptr) continue;
-      device->finish();
+      device->queues().finish();
       device->report_totals();
     }
   }

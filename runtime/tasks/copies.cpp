@@ -151,8 +151,8 @@ bool Copies::try_to_map(CopiesLock& lock, Region& region, int number) {
   try {
     state.is_mapped = transit.unlocked([&] {
       Device& device = platform_.device(number);
-      const bool may_fit = is_alone || device.evicts() || region.home == number ||
-                           device.free_bytes() >= region.range.size;
+      const bool may_fit = is_alone || device.advice().evicts() || region.home == number ||
+                           device.user_memory().free_bytes() >= region.range.size;
       if (may_fit) enter(device, region.range);
       return may_fit;
     });
@@ -256,7 +256,7 @@ std::uint64_t Copies::missing_bytes(const Task& task, int number) {
   for (const Use& use : task.uses) {
     if (use.region == nullptr || !use.reads) continue;
     const bool is_valid = (use.region->valid_on.load() & only(number)) != 0;
-    if (!is_valid || (device != nullptr && device->is_evicted(use.region->range)))
+    if (!is_valid || (device != nullptr && device->advice().is_evicted(use.region->range)))
       bytes += use.region->range.size;
   }
   return bytes;

@@ -192,18 +192,18 @@ void DeviceLanes::bring_data(Feeder& feeder, const Task& task) {
 
 void DeviceLanes::hand_over(Attempt& attempt, Device& device, const Lane& lane) {
   for (const Lane* other : attempt.follows) {
-    if (other != &lane) device.order(QueueChoice::numbered(lane.queue), other->queue);
+    if (other != &lane) device.queues().order(QueueChoice::numbered(lane.queue), other->queue);
   }
   current_task = &attempt.task;
   attempt.failure = run_on_device(attempt.task, device, lane.queue, options_.hooks.select_device);
   if (attempt.failure == nullptr) copies_.note_writes(attempt.task, lane.device);
   if (!device.backend().is_discrete()) return;
-  const Ticket ticket = device.mark(lane.queue);
+  const Ticket ticket = device.queues().mark(lane.queue);
   if (attempt.failure == nullptr) {
     attempt.ticket = ticket;
   } else {
     // What a failed body has queued may still use its data.
-    device.wait_for(ticket);
+    device.queues().wait_for(ticket);
   }
 }
 
@@ -214,7 +214,7 @@ void DeviceLanes::retire_oldest(GraphLock& lock, Feeder& feeder) {
   {
     const Unlocked unlocked(lock);
     try {
-      platform_.device(feeder.lane.device).wait_for(ticket);
+      platform_.device(feeder.lane.device).queues().wait_for(ticket);
     } catch (const std::exception& error) {
       failure = failure_of(*task, error);
     }

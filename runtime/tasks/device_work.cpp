@@ -94,14 +94,15 @@ void run_directives(Invocation& invocation, Device& device, DeviceSelector selec
   std::vector<std::uint64_t> pointers;
   pointers.reserve(task.uses.size());
   for (const Use& use : task.uses) {
-    pointers.push_back(use.region == nullptr
-                           ? use.value
-                           : bits(device.find(use.region->range).value_or(DeviceAddress::null)));
+    pointers.push_back(
+        use.region == nullptr
+            ? use.value
+            : bits(device.present().find(use.region->range).value_or(DeviceAddress::null)));
   }
   invocation.call.pointers = pointers.data();
   select(task.kind, device.number());
   call_body(task, invocation.call, invocation.failure);
-  if (!device.backend().is_discrete()) device.wait(invocation.call.queue);
+  if (!device.backend().is_discrete()) device.queues().wait(invocation.call.queue);
 }
 
 }  // namespace
@@ -132,15 +133,12 @@ std::shared_ptr<const Failure> run_on_device(Task& task, Device& device, int que
   invocation.call.ordinal = device.backend().ordinal();
   invocation.call.queue = queue;
   invocation.call.is_on_host = is_discrete ? 0 : 1;
-  const Backend& backend = device.backend();
-  if (task.run != nullptr && backend.table().make_current != nullptr) {
-    backend.check(backend.table().make_current(backend.handle()), "become the thread's device");
-  }
+  if (task.run != nullptr) device.backend().make_current();
   if (task.kind == FERRY_TASK_OPENACC || task.kind == FERRY_TASK_OPENMP) {
     run_directives(invocation, device, select);
   } else if (task.kind == FERRY_TASK_PREFETCH) {
     for (const Use& use : task.uses) {
-      if (use.region != nullptr) device.prefetch(use.region->range);
+      if (use.region != nullptr) device.advice().prefetch(use.region->range);
     }
   } else {
     run_body_as_launch(invocation, device,

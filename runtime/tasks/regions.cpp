@@ -1,7 +1,7 @@
 #include "runtime/tasks/regions.hpp"
 
 #include "runtime/base/error.hpp"
-#include "runtime/device/operation/refusal_message.hpp"
+#include "runtime/device/report/refusal_message.hpp"
 
 namespace ferry::graph {
 
@@ -14,7 +14,7 @@ Region& Regions::add(HostRange range, const Task& task) {
   // As for a directive's clause, data that is present has its value on the device.
   for (int number = devices - 1; number >= 0; --number) {
     Device* device = platform_.open_device(number);
-    if (device != nullptr && device->find(range)) region.home = number;
+    if (device != nullptr && device->present().find(range)) region.home = number;
   }
   if (region.home != the_host) {
     region.valid_on.store(only(region.home));

@@ -217,7 +217,7 @@ void Scheduler::hold_queue(Task& task, QueueChoice queue, int number) {
   if (task.is_done()) return;
   const int awaited = task.lane->queue;
   lock.unlock();
-  device.order(queue, awaited);
+  device.queues().order(queue, awaited);
 }
 
 void Scheduler::lend_thread(const std::function<void()>& wait) {

@@ -25,13 +25,8 @@ class TaskTrace {
 
   void ran(const Task& task, Clock::time_point start) const {
     if (!is_on()) return;
-    observer_->observe({}, {.kind = Event::Kind::task,
-                            .name = task.name,
-                            .site = site_of(task),
-                            .start = start,
-                            .duration = Clock::now() - start,
-                            .task = task.id,
-                            .predecessors = task.predecessors});
+    const event::TaskRan ran{task.name, task.id, task.predecessors, {start, Clock::now() - start}};
+    observer_->observe({}, {ran, site_of(task)});
   }
 
  private:

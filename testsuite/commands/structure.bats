@@ -19,9 +19,10 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
   includes_only runtime/binary 'mapping/address|runtime/(base|binary)/'
   includes_only runtime/source 'mapping/address|runtime/(base|binary|source)/'
   includes_only runtime/memory 'mapping/|runtime/(base|memory)/'
-  includes_only runtime/events 'mapping/address|runtime/(base|events)/'
+  includes_only runtime/events 'mapping/|runtime/(base|events)/'
   local below='mapping/|runtime/(base|settings|binary|source|events)/'
   includes_only runtime/device "$below|runtime/(memory|device)/"
+  includes_only runtime/device/backend "$below|runtime/device/backend/"
   includes_only runtime/platform "$below|runtime/(device|platform)/"
   includes_only runtime/observers "$below|runtime/observers/"
   includes_only runtime/tasks "$below|threads/|runtime/(device|platform|tasks)/"
@@ -33,6 +34,18 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
   includes_only virtual-gpu/ptx 'virtual-gpu/ptx/'
   includes_only virtual-gpu/machine 'virtual-gpu/(ptx|machine)/'
   includes_only virtual-gpu/driver 'threads/|virtual-gpu/|plugins/cuda/driver_api\.hpp|runtime/(base|binary)/'
+}
+
+@test "only the backend touches the plugin's table" {
+  cd "$SOURCE_DIR"
+  run -0 grep -rlE '\bFerryPlugin\b|open_device\.hpp|plugin(\(\)|_)?(\.|->)table\b' runtime cli
+  run -1 grep -v '^runtime/device/backend/' <<<"$output"
+}
+
+@test "no folder of the product has more than 24 files" {
+  cd "$SOURCE_DIR"
+  run -0 awk '$1 > 24' < <(find cli include mapping plugins runtime threads virtual-gpu -type f -printf '%h\n' | sort | uniq -c)
+  [[ -z $output ]]
 }
 
 @test "mapping takes no lock and does no input or output" {

@@ -105,7 +105,7 @@ struct Fixture {
 
   /// Returns once another thread has planned its entry of `data`.
   void await_presence(std::vector<int>& data) {
-    while (!device.find(HostRange::of(data.data(), 1))) std::this_thread::yield();
+    while (!device.present().find(HostRange::of(data.data(), 1))) std::this_thread::yield();
   }
 
   Plugin plugin;

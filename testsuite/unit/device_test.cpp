@@ -47,7 +47,7 @@ TEST_CASE_METHOD(Fixture, "a busy queue reuses its own memory, and another queue
   exit(second, Copy::none, busy);
   CHECK(enter(first, Copy::none, QueueChoice::numbered(2)) != memory);
   gate.opened.count_down();
-  device.wait({});
+  device.queues().wait({});
 }
 
 TEST_CASE_METHOD(Fixture, "a queued upload captures its source") {
@@ -56,7 +56,7 @@ TEST_CASE_METHOD(Fixture, "a queued upload captures its source") {
   const int* memory = enter(first, Copy::to_device, QueueChoice::numbered(1));
   first.assign(first.size(), -1);
   gate.opened.count_down();
-  device.wait(1);
+  device.queues().wait(1);
   CHECK(std::count(memory, memory + mib, 1) == mib);
 }
 
@@ -82,10 +82,10 @@ TEST_CASE_METHOD(DiscreteFixture,
 
 TEST_CASE_METHOD(Fixture, "all of the limit can be had after smaller blocks were freed") {
   for (const std::size_t bytes : {std::size_t{8}, 40 * mib, mib, 64 * mib}) {
-    const DeviceAddress memory = device.allocate(bytes).value_or(DeviceAddress::null);
+    const DeviceAddress memory = device.user_memory().allocate(bytes).value_or(DeviceAddress::null);
     REQUIRE(memory != DeviceAddress::null);
-    CHECK_FALSE(device.allocate((64 * mib) - bytes + 1));
-    device.free(memory);
+    CHECK_FALSE(device.user_memory().allocate((64 * mib) - bytes + 1));
+    device.user_memory().free(memory);
   }
 }
 
@@ -94,7 +94,7 @@ TEST_CASE_METHOD(Fixture, "running out of memory leaves the table as it was") {
   Construct construct = naming(first, Copy::to_device);
   construct.add(naming(huge, Copy::none).items.front());
   CHECK_THROWS_WITH(device.enter(construct, {}), Catch::Contains("out of device memory on host:0"));
-  CHECK_FALSE(device.find(HostRange::of(first.data(), 1)));
+  CHECK_FALSE(device.present().find(HostRange::of(first.data(), 1)));
   CHECK(enter(huge, Copy::none) != nullptr);
 }
 

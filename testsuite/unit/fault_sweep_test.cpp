@@ -17,7 +17,9 @@ struct FaultRun {
   static HostRange range_of(std::vector<int>& data) {
     return HostRange::of(data.data(), data.size() * sizeof(int));
   }
-  bool is_present(std::vector<int>& data) { return device.find(range_of(data)).has_value(); }
+  bool is_present(std::vector<int>& data) {
+    return device.present().find(range_of(data)).has_value();
+  }
 
   /// False if it has failed.
   static bool attempt(const std::function<void()>& step) {
@@ -43,7 +45,7 @@ struct FaultRun {
     construct.add(Item{.range = slot, .copy = Copy::both});
     construct.add(Link{.slot = slot, .value = host_address(pointer), .pointee = range_of(small)});
     if (attempt([&] { device.enter(construct, {}); })) attempt([&] { device.exit(construct, {}); });
-    REQUIRE_FALSE(device.find(slot));
+    REQUIRE_FALSE(device.present().find(slot));
   }
 
   void launch(std::vector<int>& data, QueueChoice queue) {
@@ -59,18 +61,18 @@ struct FaultRun {
 
   /// As a program would after an error, so that no later step races with what is queued.
   void settle() {
-    if (!attempt([&] { device.drain(); })) attempt([&] { device.drain(); });
+    if (!attempt([&] { device.queues().drain(); })) attempt([&] { device.queues().drain(); });
   }
 
   void use_own_memory() {
     attempt([&] {
-      const auto memory = device.allocate(4096);
+      const auto memory = device.user_memory().allocate(4096);
       REQUIRE(memory);
       int value = first_value;
       device.upload(*memory, HostRange::of(&value, sizeof value), QueueChoice::numbered(1));
       device.copy(*memory + 256, {*memory, sizeof value}, QueueChoice::after_queued());
       device.download(HostRange::of(&small[1], sizeof value), *memory + 256, {});
-      device.free(*memory);
+      device.user_memory().free(*memory);
     });
   }
 
@@ -84,13 +86,13 @@ struct FaultRun {
     for (const QueueChoice queue : {QueueChoice::after_queued(), queued}) {
       for (std::vector<int>* data : {&small, &large, &other, &unmapped}) launch(*data, queue);
     }
-    attempt([&] { device.order(QueueChoice::numbered(2), 1); });
-    attempt([&] { device.is_idle(2); });
-    attempt([&] { device.wait_for(device.mark(2)); });
+    attempt([&] { device.queues().order(QueueChoice::numbered(2), 1); });
+    attempt([&] { device.queues().is_idle(2); });
+    attempt([&] { device.queues().wait_for(device.queues().mark(2)); });
     settle();
     for (const Copy copy : {Copy::to_host, Copy::to_device})
       attempt([&] { device.update(Fixture::naming(large, copy), {}); });
-    attempt([&] { device.prefetch(range_of(other)); });
+    attempt([&] { device.advice().prefetch(range_of(other)); });
     use_own_memory();
     settle();
     for (std::vector<int>* data : {&small, &large, &other}) {
@@ -170,7 +172,7 @@ TEST_CASE("a failure in a pipelined copy leaks nothing", "[faults]") {
       Construct construct = Fixture::naming(data, Copy::both);
       if (FaultRun::attempt([&] { device.enter(construct, {}); }))
         FaultRun::attempt([&] { device.exit(construct, {}); });
-      REQUIRE_FALSE(device.find(FaultRun::range_of(data)));
+      REQUIRE_FALSE(device.present().find(FaultRun::range_of(data)));
     }
     REQUIRE(Failing::live_objects.exchange(0) == 0);
     for (std::size_t index = 0; index < data.size(); index += 1021) {

@@ -45,7 +45,7 @@ TEST_CASE_METHOD(TurnsFixture, "a kernel waits for the one before, but not for w
     kernels.at(turn).opened.count_down();
   }
   other_work.opened.count_down();
-  device.drain();
+  device.queues().drain();
 }
 
 }  // namespace

@@ -137,7 +137,7 @@ class RandomProgram {
   };
 
   Array& settled(Array& array) {
-    if (array.queue) device_.wait(std::exchange(array.queue, std::nullopt));
+    if (array.queue) device_.queues().wait(std::exchange(array.queue, std::nullopt));
     return array;
   }
 
@@ -147,7 +147,7 @@ class RandomProgram {
         choice == 3 ? QueueChoice::blocking() : QueueChoice::numbered(first_queue_ + choice);
     for (Array* array : used) {
       if (queue.blocks()) settled(*array);
-      if (array->queue && array->queue != queue.number) device_.order(queue, array->queue);
+      if (array->queue && array->queue != queue.number) device_.queues().order(queue, array->queue);
       array->queue = queue.own_number();
     }
     return queue;
@@ -199,17 +199,16 @@ class RandomProgram {
 
   void advise(Array& array) {
     const std::size_t kind = step_.advice;
-    if (kind == 0) device_.prefetch(array.range());
-    if (kind == 1) device_.touch(array.range());
-    if (kind == 2) device_.set_read_only(arrays_[table_index].range(), step_.is_read_only);
+    if (kind == 0) device_.advice().prefetch(array.range());
+    if (kind == 1) device_.advice().touch(array.range());
+    if (kind == 2) device_.advice().set_read_only(arrays_[table_index].range(), step_.is_read_only);
     if (kind == 3 || kind == 4)
-      device_.set_standing(array.range(),
-                           kind == 3 ? Standing::evicted_first : Standing::evicted_last,
-                           Device::Reach::named);
+      device_.advice().set_standing(array.range(),
+                                    kind == 3 ? Standing::evicted_first : Standing::evicted_last);
     if (kind != 5) return;
     is_pinning_ = !is_pinning_;
-    device_.set_standing(arrays_[0].range(), is_pinning_ ? Standing::pinned : Standing::ordinary,
-                         Device::Reach::named);
+    device_.advice().set_standing(arrays_[0].range(),
+                                  is_pinning_ ? Standing::pinned : Standing::ordinary);
   }
 
   void step() {
@@ -241,9 +240,10 @@ class RandomProgram {
 struct TotalsWatcher final : Observer {
   void observe(std::string_view /*device*/, const Event& event) override {
     const std::lock_guard lock(mutex);
-    if (event.kind == Event::Kind::memory_obtained) peak = std::max(peak, bytes += event.bytes);
-    if (event.kind == Event::Kind::memory_returned) bytes -= event.bytes;
-    if (event.kind == Event::Kind::evicted) ++evictions;
+    event.match(
+        [&](const event::MemoryObtained& slab) { peak = std::max(peak, bytes += slab.range.size); },
+        [&](const event::MemoryReturned& slab) { bytes -= slab.range.size; },
+        [&](const event::Evicted&) { ++evictions; });
   }
   std::mutex mutex;
   std::uint64_t bytes = 0;
@@ -303,7 +303,7 @@ TEST_CASE_METHOD(SmallDevice, "a kernel that cannot fit changes nothing") {
     construct.add(naming(*data, Copy::both).items.front());
   CHECK_THROWS_WITH(
       run(construct, +[] {}), Catch::Contains("it takes 12 MiB, and the limit is 9 MiB"));
-  CHECK_FALSE(device.find(HostRange::of(second.data(), 1)));
+  CHECK_FALSE(device.present().find(HostRange::of(second.data(), 1)));
   first.assign(mib, 0);
   exit(first, Copy::to_host);
   CHECK(first == std::vector(mib, 1));

@@ -32,7 +32,8 @@ struct DeepCopy : DiscreteFixture {
     Construct construct;
     construct.add(Item{.range = table_range(), .copy = Copy::to_device});
     device.enter(construct, {});
-    return static_cast<int**>(to_pointer(device.find(table_range()).value_or(DeviceAddress::null)));
+    return static_cast<int**>(
+        to_pointer(device.present().find(table_range()).value_or(DeviceAddress::null)));
   }
 
   void double_rows(QueueChoice queue = {}) {
@@ -60,7 +61,7 @@ TEST_CASE_METHOD(DeepCopy,
     rows[index][24] = -1;
   }
   double_rows(queue);
-  device.wait({});
+  device.queues().wait({});
   for (std::size_t index = 0; index < count; ++index) device.exit(row(index, Copy::to_host), {});
   CHECK(std::ranges::all_of(rows,
                             [](const auto& values) { return values[0] == 7 && values[24] == 14; }));
@@ -68,7 +69,7 @@ TEST_CASE_METHOD(DeepCopy,
 
   std::vector<int*> detached(count);
   device.download(HostRange::of(static_cast<void*>(detached.data()), table_range().size),
-                  device.find(table_range()).value_or(DeviceAddress::null), {});
+                  device.present().find(table_range()).value_or(DeviceAddress::null), {});
   CHECK(detached == table);
 }
 
@@ -130,8 +131,8 @@ TEST_CASE_METHOD(DiscreteFixture, "a table of arguments is sent again only if it
   CHECK(static_cast<unsigned>(uploads) == (tables <= 32 ? tables : 10 * tables));
   exit(first, Copy::to_host, QueueChoice::after_queued());
   CHECK(std::ranges::count(first, 11) == tables);
-  CHECK(device.free_bytes() == 64 * mib);
-  CHECK(device.allocate(64 * mib));
+  CHECK(device.user_memory().free_bytes() == 64 * mib);
+  CHECK(device.user_memory().allocate(64 * mib));
 }
 
 TEST_CASE_METHOD(DiscreteFixture, "large copies arrive whole through the pipeline") {
@@ -152,26 +153,6 @@ TEST_CASE_METHOD(DiscreteFixture, "large copies arrive whole through the pipelin
   uploads_fail = true;
   CHECK_THROWS_WITH(enter(data, Copy::to_device, queue),
                     Catch::Contains("could not copy to the device"));
-}
-
-TEST_CASE_METHOD(test::Fixture, "the short cut for updates takes only whole, plain ranges") {
-  std::vector<int> data(8, 1);
-  const auto part = [&](std::size_t start, std::size_t count) {
-    return HostRange::of(&data[start], count * sizeof(int));
-  };
-  CHECK_FALSE(device.try_update(part(0, 2), Copy::to_device));
-  const int* on_device = enter(data, Copy::to_device);
-  std::ranges::fill(data, 2);
-  REQUIRE(device.try_update(part(2, 2), Copy::to_device));
-  CHECK(std::vector(on_device, on_device + 5) == std::vector{1, 1, 2, 2, 1});
-  REQUIRE(device.try_update(part(3, 2), Copy::to_host));
-  CHECK(data == std::vector{2, 2, 2, 2, 1, 2, 2, 2});
-  CHECK_FALSE(device.try_update(part(7, 2), Copy::to_device));
-
-  Construct attaching;
-  attaching.add(Link{.slot = part(0, 2), .value = part(4, 1).begin, .pointee = part(4, 1)});
-  device.enter(attaching, {});
-  CHECK_FALSE(device.try_update(part(0, 8), Copy::to_host));
 }
 
 }  // namespace

@@ -117,12 +117,29 @@ bool is_mapped_elsewhere(const DeviceRecords& device, HostRange range) {
   });
 }
 
-const Mapped* find_pair(DeviceRecords& device, const Event& event) {
-  const auto* entry = device.by_host.find({event.host, 1});
-  if (entry == nullptr || !entry->first.contains(HostRange{event.host, event.bytes}))
-    return nullptr;
-  const HostAddress twin = entry->second.twin + (event.host - entry->first.begin);
-  return twin % alias_offset == bits(event.device) ? &entry->second : nullptr;
+bool is_in_place(const Transfer& data) { return bits(data.device) == data.host.begin; }
+
+/// Nothing for device memory that the program passes as if it were the host's.
+std::optional<Mapped> add_mapping(DeviceRecords& device, const Transfer& data, Site site,
+                                  Mapped::Kind kind) {
+  if (is_in_place(data) && (Cell(data.host.begin).flags() & flag::device) != 0) return {};
+  Mapped mapping{.host = data.host,
+                 .twin = bits(data.device) + (is_in_place(data) ? alias_offset : 0),
+                 .site = site,
+                 .name = data.name,
+                 .kind = kind};
+  if (kind != Mapped::Kind::declared) check_extent(mapping);
+  device.by_host.put(data.host, mapping);
+  records().by_twin.put(mapping.twin_range(), mapping);
+  note_if_on_stack(data.host);
+  return mapping;
+}
+
+const Mapped* find_pair(DeviceRecords& device, const Transfer& data) {
+  const auto* entry = device.by_host.find({data.host.begin, 1});
+  if (entry == nullptr || !entry->first.contains(data.host)) return nullptr;
+  const HostAddress twin = entry->second.twin + (data.host.begin - entry->first.begin);
+  return twin % alias_offset == bits(data.device) ? &entry->second : nullptr;
 }
 
 /// The bytes get new values that the other side lacks, from a source whose own may be unwritten.
@@ -157,35 +174,28 @@ void on_device_memory(HostRange range, Flags flags) {
   change_flags(range, 0, flags);
 }
 
-void on_mapped(DeviceRecords& device, const Event& event) {
-  using enum Event::Kind;
-  const HostRange host{event.host, event.bytes};
-  const bool in_place = bits(event.device) == event.host;
-  // Device memory that the program passes as if it were the host's.
-  if (in_place && (Cell(host.begin).flags() & flag::device) != 0) return;
-  Mapped mapping{.host = host,
-                 .twin = bits(event.device) + (in_place ? alias_offset : 0),
-                 .site = event.kind == declared ? Site::unknown : event.site,
-                 .name = event.variable,
-                 .kind = event.kind == declared     ? Mapped::Kind::declared
-                         : event.kind == associated ? Mapped::Kind::associated
-                                                    : Mapped::Kind::ordinary};
-  if (event.kind != declared) check_extent(mapping);
-  device.by_host.put(host, mapping);
-  records().by_twin.put(mapping.twin_range(), mapping);
-  note_if_on_stack(host);
+void on_mapped(DeviceRecords& device, const Transfer& data, Site site) {
+  const auto mapping = add_mapping(device, data, site, Mapped::Kind::ordinary);
+  if (!mapping) return;
+  change_flags(data.host, 0xff, flag::mapped);
+  // A variable that is mapped in place cannot be poisoned.
+  on_device_memory(mapping->twin_range(),
+                   is_in_place(data) ? flag::device : flag::device | flag::unwritten);
+}
 
-  if (event.kind == mapped) {
-    change_flags(host, 0xff, flag::mapped);
-    // A variable that is mapped in place cannot be poisoned.
-    return on_device_memory(mapping.twin_range(),
-                            in_place ? flag::device : flag::device | flag::unwritten);
-  }
-  change_flags(host, flag::queued, flag::mapped | flag::shared);
-  change_flags(mapping.twin_range(), event.kind == associated ? flag::queued | flag::unwritten : 0,
-               flag::device | flag::shared);
-  if (event.kind == declared)
-    compare_first_values(mapping, static_cast<const std::uint8_t*>(event.contents));
+void on_associated(DeviceRecords& device, const Transfer& data, Site site) {
+  const auto mapping = add_mapping(device, data, site, Mapped::Kind::associated);
+  if (!mapping) return;
+  change_flags(data.host, flag::queued, flag::mapped | flag::shared);
+  change_flags(mapping->twin_range(), flag::queued | flag::unwritten, flag::device | flag::shared);
+}
+
+void on_declared(DeviceRecords& device, const Transfer& data, const void* contents) {
+  const auto mapping = add_mapping(device, data, Site::unknown, Mapped::Kind::declared);
+  if (!mapping) return;
+  change_flags(data.host, flag::queued, flag::mapped | flag::shared);
+  change_flags(mapping->twin_range(), 0, flag::device | flag::shared);
+  compare_first_values(*mapping, static_cast<const std::uint8_t*>(contents));
 }
 
 void on_unmapped(DeviceRecords& device, HostAddress host) {
@@ -213,19 +223,19 @@ void on_attached(DeviceRecords& device, HostAddress slot) {
   change_flags({entry->second.twin + (slot - entry->first.begin), sizeof(void*)}, flag::device, 0);
 }
 
-void on_upload(DeviceRecords& device, const Event& event, WorkId work, bool for_kernel) {
-  const HostRange host{event.host, event.bytes};
-  const HostRange twin{twin_at(event.device), event.bytes};
-  const Mapped* mapping = find_pair(device, event);
+void on_upload(DeviceRecords& device, const Transfer& data, Site site, WorkId work,
+               bool for_kernel) {
+  const HostRange host = data.host;
+  const HostRange twin{twin_at(data.device), data.host.size};
+  const Mapped* mapping = find_pair(device, data);
   const bool captured = may_be_captured(host, for_kernel);
-  follow_use({host, false, "sends", event.site}, work,
-             !captured && (mapping != nullptr || !for_kernel));
-  if (!captured) follow_use({twin, true, "overwrites", event.site}, work, true);
+  follow_use({host, false, "sends", site}, work, !captured && (mapping != nullptr || !for_kernel));
+  if (!captured) follow_use({twin, true, "overwrites", site}, work, true);
   if (work != 0 && !captured) note_if_on_stack(host);
   if (mapping == nullptr) return overwrite(twin, host.begin);
 
   // An update may be meant to undo a kernel's changes. A new mapping only passes a lost one on.
-  const Flags inherited = mapping->site == event.site ? wrong : flag::unwritten;
+  const Flags inherited = mapping->site == site ? wrong : flag::unwritten;
   for_each_run(
       host.begin, twin.begin, host.size, [&](const Cell& from, const Cell& to, std::size_t bytes) {
         for (std::size_t index = 0; index < bytes; ++index) {
@@ -241,19 +251,19 @@ void on_upload(DeviceRecords& device, const Event& event, WorkId work, bool for_
 }
 
 /// Whatever the host had: programs overwrite their copy on purpose, to see that it comes back.
-void on_download(DeviceRecords& device, const Event& event, WorkId work) {
-  const HostRange host{event.host, event.bytes};
-  const HostRange twin{twin_at(event.device), event.bytes};
-  follow_use({twin, false, "copies back", event.site}, work, true);
-  follow_use({host, true, "copies back", event.site}, work, true);
+void on_download(DeviceRecords& device, const Transfer& data, Site site, WorkId work) {
+  const HostRange host = data.host;
+  const HostRange twin{twin_at(data.device), data.host.size};
+  follow_use({twin, false, "copies back", site}, work, true);
+  follow_use({host, true, "copies back", site}, work, true);
   if (work != 0) note_if_on_stack(host);
-  on_equal(device, event);
+  on_equal(device, data);
 }
 
-void on_equal(DeviceRecords& device, const Event& event) {
-  const HostRange host{event.host, event.bytes};
-  const HostRange twin{twin_at(event.device), event.bytes};
-  if (find_pair(device, event) == nullptr) return overwrite(host, twin.begin);
+void on_equal(DeviceRecords& device, const Transfer& data) {
+  const HostRange host = data.host;
+  const HostRange twin{twin_at(data.device), data.host.size};
+  if (find_pair(device, data) == nullptr) return overwrite(host, twin.begin);
 
   for_each_run(
       host.begin, twin.begin, host.size, [](const Cell& to, const Cell& from, std::size_t bytes) {
@@ -267,11 +277,11 @@ void on_equal(DeviceRecords& device, const Event& event) {
       });
 }
 
-void on_device_copy(const Event& event, WorkId work) {
-  const HostRange source{twin_at(DeviceAddress{event.host}), event.bytes};
-  const HostRange target{twin_at(event.device), event.bytes};
-  follow_use({source, false, "copies", event.site}, work, true);
-  follow_use({target, true, "overwrites", event.site}, work, true);
+void on_device_copy(DeviceAddress to, DeviceRange from, Site site, WorkId work) {
+  const HostRange source{twin_at(from.begin), from.size};
+  const HostRange target{twin_at(to), from.size};
+  follow_use({source, false, "copies", site}, work, true);
+  follow_use({target, true, "overwrites", site}, work, true);
   overwrite(target, source.begin);
 }
 

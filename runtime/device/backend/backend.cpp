@@ -2,48 +2,80 @@
 
 #include <utility>
 
-#include "runtime/base/error.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/device/backend/open_device.hpp"
 
 namespace ferry {
+namespace {
+
+constinit thread_local int batch_depth = 0;
+
+Backend::Abilities abilities_of(const FerryPlugin& table) {
+  return {.stamps = table.create_stamp != nullptr && table.destroy_stamp != nullptr &&
+                    table.record_stamp != nullptr && table.stamp_interval != nullptr,
+          .waits_for_fences = table.wait_fence != nullptr,
+          .has_native_queues = table.native_queue != nullptr,
+          .follows_native_queues = table.follow_native_queue != nullptr,
+          .pages = table.page_size != nullptr && table.reserve != nullptr &&
+                   table.unreserve != nullptr && table.back != nullptr && table.unback != nullptr,
+          .moves_backing = table.move_backing != nullptr};
+}
+
+}  // namespace
+
+Backend::Batch::Batch(const Backend& backend) : device_(backend.opened()) {
+  if (batch_depth++ == 0 && device_.table().begin_calls != nullptr) device_.table().begin_calls();
+}
+
+Backend::Batch::~Batch() {
+  if (--batch_depth == 0 && device_.table().end_calls != nullptr) device_.table().end_calls();
+}
 
 Backend::Backend(const Plugin& plugin, int ordinal, Observer* observer)
     : plugin_(plugin),
       ordinal_(ordinal),
       info_(plugin.devices.at(static_cast<std::size_t>(ordinal))),
       label_(text("{}:{}", plugin.name, ordinal)),
-      observer_(observer),
-      detail_(observer != nullptr ? observer->detail() : Observer::Detail::totals) {
-  check(table().open_device(ordinal, &handle_), "start");
-  emit({.kind = Event::Kind::device_opened, .name = info_.name, .bytes = info_.memory_bytes});
+      device_(std::make_unique<OpenDevice>(plugin, ordinal, label_)),
+      abilities_(abilities_of(plugin.table)),
+      events_(*this, observer),
+      memory_(*device_, events_) {
+  events_.emit(event::DeviceOpened{info_.name, info_.memory_bytes});
 }
 
-Backend::~Backend() { table().close_device(handle_); }
+Backend::~Backend() = default;
 
-void Backend::dispatch(Event event) const {
-  if (event.site == Site::unknown) event.site = current_site();
-  // A tool's own code is not part of the work that it is told of.
-  if (!event.is_end) tell_tool(event);
-  if (detail_ != Observer::Detail::totals) observer_->observe(label_, event);
-  if (event.is_end) tell_tool(event);
-}
-
-void Backend::tell_tool(const Event& event) const {
-  if (call_observer != nullptr) outside_batch([&] { call_observer->observe(label_, event); });
+void Backend::list_suspects_with(std::function<std::vector<std::string>()> suspects) {
+  device_->list_suspects_with(std::move(suspects));
 }
 
 void Backend::outside_batch(const std::function<void()>& code) const {
-  const int depth = std::exchange(Batch::depth, 0);
-  if (depth > 0 && table().end_calls != nullptr) table().end_calls();
+  const FerryPlugin& table = device_->table();
+  const int depth = std::exchange(batch_depth, 0);
+  if (depth > 0 && table.end_calls != nullptr) table.end_calls();
   code();
-  if (depth > 0 && table().begin_calls != nullptr) table().begin_calls();
-  Batch::depth = depth;
+  if (depth > 0 && table.begin_calls != nullptr) table.begin_calls();
+  batch_depth = depth;
 }
 
-void Backend::fail(FerryStatus status, const std::string& action) const {
-  Error error = status == FERRY_KERNEL_FAILED
-                    ? Error("a kernel failed on {}: {}", label_, table().last_error())
-                    : Error("{} could not {}: {}", label_, action, table().last_error());
-  throw std::move(error).with(suspects ? suspects() : std::vector<std::string>{});
+void Backend::make_current() const {
+  if (const auto call = device_->table().make_current)
+    device_->check(call(device_->handle()), "become the thread's device");
+}
+
+void Backend::attach_thread() const {
+  if (const auto call = device_->table().attach_thread)
+    device_->check(call(device_->handle()), "become the thread's device");
+}
+
+void* Backend::native_device() const {
+  const auto ask = device_->table().native_device;
+  return ask == nullptr ? nullptr : ask(device_->handle());
+}
+
+void* Backend::native_context() const {
+  const auto ask = device_->table().native_context;
+  return ask == nullptr ? nullptr : ask(device_->handle());
 }
 
 }  // namespace ferry

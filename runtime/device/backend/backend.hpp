@@ -1,43 +1,45 @@
-// One opened device of a plugin. It turns statuses into exceptions and holds no other state, so
-// any thread may use it, though never under the device's mutex.
+// One device of a plugin, as the rest of the runtime sees it. With the other types of this folder
+// it turns the plugin's table into typed calls, and statuses into exceptions. Any thread may make
+// such a call, though never under the device's mutex.
 #pragma once
 
 #include <ferry/plugin.h>
 
-#include <mutex>
-#include <string>
-
-#include <atomic>
 #include <functional>
-#include "runtime/base/lock_order.hpp"
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/device/backend/backend_memory.hpp"
+#include "runtime/device/backend/event_source.hpp"
 #include "runtime/device/backend/plugin.hpp"
-#include "runtime/events/event.hpp"
-#include "runtime/source/site.hpp"
 
 namespace ferry {
 
-/// On a device's mutex. A function that takes one may release it for a while.
-using Lock = std::unique_lock<std::mutex>;
+class OpenDevice;
 
 class Backend {
  public:
   /// Lets the plugin prepare the calling thread once for a run of calls.
   class Batch {
    public:
-    explicit Batch(const Backend& backend) : table_(backend.table()) {
-      if (depth++ == 0 && table_.begin_calls != nullptr) table_.begin_calls();
-    }
+    explicit Batch(const Backend& backend);
     Batch(const Batch&) = delete;
     Batch& operator=(const Batch&) = delete;
-    ~Batch() {
-      if (--depth == 0 && table_.end_calls != nullptr) table_.end_calls();
-    }
+    ~Batch();
 
    private:
-    friend class Backend;
+    const OpenDevice& device_;
+  };
 
-    static inline constinit thread_local int depth = 0;
-    const FerryPlugin& table_;
+  /// Which of the optional calls the plugin has.
+  struct Abilities {
+    bool stamps;
+    bool waits_for_fences;
+    bool has_native_queues;
+    bool follows_native_queues;
+    bool pages;
+    bool moves_backing;
   };
 
   /// `observer` may be null.
@@ -47,66 +49,41 @@ class Backend {
   ~Backend();
 
   [[nodiscard]] const Plugin& plugin() const { return plugin_; }
-  [[nodiscard]] const FerryPlugin& table() const { return plugin_.table; }
   [[nodiscard]] int ordinal() const { return ordinal_; }
-  [[nodiscard]] FerryDevice* handle() const { return handle_; }
   [[nodiscard]] const FerryDeviceInfo& info() const { return info_; }
   /// "cuda:0".
   [[nodiscard]] const std::string& label() const { return label_; }
   /// Whether copies cross a bus, so that fewer and pinned ones are faster.
   [[nodiscard]] bool is_discrete() const { return info_.runs_host_code == 0; }
-  [[nodiscard]] bool has_stamps() const {
-    return table().create_stamp != nullptr && table().destroy_stamp != nullptr &&
-           table().record_stamp != nullptr && table().stamp_interval != nullptr;
-  }
+  [[nodiscard]] const Abilities& abilities() const { return abilities_; }
 
-  /// Throws unless the status is FERRY_OK. `action` completes "could not ...".
-  void check(FerryStatus status, const char* action) const {
-    if (status != FERRY_OK) fail(status, action);
-  }
-  [[noreturn]] void fail(FerryStatus status, const std::string& action) const;
-  /// A kernel's fault shows in some later call. This lists the kernels that may be to blame.
-  std::function<std::vector<std::string>()> suspects;
-  /// How often it has been asked for memory.
-  mutable std::atomic<std::uint64_t> allocations{0};
-  /// Like `check`, but returns false for the status that is `expected` instead of success.
-  [[nodiscard]] bool succeeded(FerryStatus status, FerryStatus expected, const char* action) const {
-    if (status == expected) return false;
-    check(status, action);
-    return true;
-  }
+  [[nodiscard]] const BackendMemory& memory() const { return memory_; }
+  [[nodiscard]] const EventSource& events() const { return events_; }
+  /// For streams, fences, stamps and images.
+  [[nodiscard]] const OpenDevice& opened() const { return *device_; }
 
+  /// A kernel's fault shows in some later call, whose error then lists the kernels to blame.
+  void list_suspects_with(std::function<std::vector<std::string>()> suspects);
   /// For code that is not Ferry's, which must not find itself inside a run of plugin calls.
   void outside_batch(const std::function<void()>& code) const;
 
-  [[nodiscard]] bool reports_operations() const { return detail_ != Observer::Detail::totals; }
-  [[nodiscard]] bool observed() const { return reports_operations() || call_observer != nullptr; }
-  [[nodiscard]] bool is_timed() const { return detail_ == Observer::Detail::timing; }
-  [[nodiscard]] bool reports_calls() const { return detail_ >= Observer::Detail::calls; }
-  void emit(const Event& event) const {
-    if (observed()) dispatch(event);
-  }
-  /// For the kinds that come only with calls. `make` is called only if somebody listens.
-  template <class Make>
-  void emit_detail(Make make) const {
-    if (reports_calls()) dispatch(make());
-  }
-  /// For an event that is not the doing of this thread's call.
-  void tell_observer(const Event& event) const {
-    if (observer_ != nullptr) observer_->observe(label_, event);
-  }
+  /// Makes it the device that the vendor's libraries use on one of Ferry's threads.
+  void make_current() const;
+  /// Likewise on one of the program's, unless that has made a choice of its own.
+  void attach_thread() const;
+  /// The vendor's handles; null if there are none.
+  [[nodiscard]] void* native_device() const;
+  [[nodiscard]] void* native_context() const;
 
  private:
-  void dispatch(Event event) const;
-  void tell_tool(const Event& event) const;
-
   const Plugin& plugin_;
   int ordinal_;
   const FerryDeviceInfo& info_;
   std::string label_;
-  Observer* observer_;
-  Observer::Detail detail_;
-  FerryDevice* handle_ = nullptr;
+  std::unique_ptr<OpenDevice> device_;
+  Abilities abilities_;
+  EventSource events_;
+  BackendMemory memory_;
 };
 
 }  // namespace ferry

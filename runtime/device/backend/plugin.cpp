@@ -118,6 +118,11 @@ std::optional<std::string> Plugin::reject(int ordinal, const FerryImageSource& i
   return {};
 }
 
+void Plugin::abandon_variables(HostRange range) const {
+  if (table.abandon_variables != nullptr)
+    table.abandon_variables(to_pointer(range.begin), range.size);
+}
+
 PluginLoader::PluginLoader(const Settings& settings, const std::filesystem::path& installed)
     : directories_(settings.plugin_directories.begin(), settings.plugin_directories.end()),
       options_{.size = sizeof options_,

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mapping/address.hpp"
 #include "runtime/settings/settings.hpp"
 
 namespace ferry {
@@ -30,6 +31,8 @@ struct Plugin {
 
   /// Why the device cannot run the image; nothing if it can.
   [[nodiscard]] std::optional<std::string> reject(int ordinal, const FerryImageSource& image) const;
+  /// The range is about to be unmapped, so no device may touch the adopted variables in it again.
+  void abandon_variables(HostRange range) const;
 };
 
 class PluginLoader {

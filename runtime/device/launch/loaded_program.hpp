@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mapping/present_table.hpp"
+#include "runtime/device/backend/image.hpp"
 #include "runtime/device/launch/kernel_turns.hpp"
 #include "runtime/device/launch/program.hpp"
 
@@ -28,10 +29,12 @@ class LoadedProgram {
   /// For its kernels, if they cannot run side by side.
   KernelTurns& turns() { return turns_; }
 
-  void load_image(const FerryImageSource& source);
+  void load_image(const FerryImageSource& source) { image_.load(source); }
   /// Throws if the image lacks it.
   Kernel kernel(const std::string& name);
-  std::optional<DeviceRange> find_global(const std::string& name);
+  std::optional<DeviceRange> find_global(const std::string& name) {
+    return image_.find_global(name);
+  }
   /// Throws if the image lacks it.
   DeviceRange global(const std::string& name);
   /// Writes to a global if the image has it, but no more than fits.
@@ -42,7 +45,7 @@ class LoadedProgram {
   void make_present(HostRange variable, DeviceAddress address, const void* contents = nullptr);
   void add_linked_global(const LinkedGlobal& global);
   /// For host code: gives the variable a device value of its own, at its host address.
-  void adopt_variable(HostRange variable);
+  void adopt_variable(HostRange variable) { image_.adopt_variable(variable); }
   /// Device memory that lives as long as the program. Throws if there is none.
   DeviceAddress allocate(std::size_t bytes);
   /// Likewise, with a copy of the bytes.
@@ -57,10 +60,9 @@ class LoadedProgram {
  private:
   Device& device_;
   KernelTurns turns_;
-  FerryImage* image_ = nullptr;
+  Image image_;
   std::vector<HostAddress> present_;
   std::vector<HostAddress> linked_;
-  std::vector<HostAddress> adopted_;
   std::vector<Block*> blocks_;
   std::function<void()> at_finish_;
 };

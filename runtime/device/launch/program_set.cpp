@@ -19,7 +19,7 @@ void ProgramSet::reconcile() {
   std::erase_if(entries_, [&](const std::unique_ptr<Entry>& entry) {
     if (std::ranges::find(programs, entry->program) != programs.end()) return false;
     if (entry->loaded != nullptr) {
-      device_.drain();
+      device_.queues().drain();
       entry->loaded->finish();
     }
     for (const auto& [key, kernel] : entry->kernels) kernels_.erase(key);

@@ -42,7 +42,7 @@ class ProgramSet {
   Device& device_;
   const ProgramRegistry& registry_;
   /// Recursive, because the constructors in a host image may call the runtime.
-  std::recursive_mutex mutex_;
+  OrderedMutex<LockRank::program_set, std::recursive_mutex> mutex_;
   std::atomic<std::uint64_t> generation_{0};
   bool reconciling_ = false;
   std::vector<std::unique_ptr<Entry>> entries_;

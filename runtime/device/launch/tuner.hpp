@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "runtime/device/launch/block_search.hpp"
-#include "runtime/device/queues/timeline.hpp"
+#include "runtime/device/queues/submission.hpp"
 
 namespace ferry {
 
@@ -21,9 +21,12 @@ struct Leeway {
 class Tuner {
  public:
   struct Entry {
+    Entry(const Backend& backend, BlockSearch first)
+        : search(first), start(backend, "time a kernel"), end(backend, "time a kernel") {}
+
     BlockSearch search;
-    FerryStamp* start = nullptr;
-    FerryStamp* end = nullptr;
+    Stamp start;
+    Stamp end;
     /// The launch that is being timed.
     Ticket timed{};
     /// The device is asked about that one ever more rarely, as the host runs ahead of it.
@@ -32,23 +35,17 @@ class Tuner {
     bool in_use = false;
   };
 
-  Tuner(const Backend& backend, const Timeline& timeline)
-      : backend_(backend), timeline_(timeline) {}
-  Tuner(const Tuner&) = delete;
-  Tuner& operator=(const Tuner&) = delete;
-  /// The queues must have finished.
-  ~Tuner();
+  explicit Tuner(const Backend& backend) : backend_(backend) {}
 
   /// Sets the number of blocks. If it returns an entry, the launch goes between `start` and `end`.
-  Entry* choose(Lock& lock, FerryLaunch& launch, Leeway leeway);
-  void start(Lock& lock, Entry& entry, FerryQueue* queue) const;
-  void end(Lock& lock, Entry& entry, FerryQueue* queue, Ticket launch) const;
+  Entry* choose(Submission& submission, FerryLaunch& launch, Leeway leeway);
+  static void start(Submission& submission, Entry& entry);
+  static void end(Submission& submission, Entry& entry);
 
  private:
-  void collect(Lock& lock, Entry& entry) const;
+  static void collect(Submission& submission, Entry& entry);
 
   const Backend& backend_;
-  const Timeline& timeline_;
   /// By kernel, size of the work, and the usual and most blocks.
   std::map<std::tuple<FerryKernel*, std::uint64_t, std::uint32_t, std::uint32_t>, Entry> entries_;
 };

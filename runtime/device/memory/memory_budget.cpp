@@ -15,15 +15,12 @@ constexpr Amount usual_limit_when_evicting{.share = 0.9};
 constexpr std::uint64_t usual_resident_slabs = 8192;
 
 std::size_t page_bytes_for(const Backend& backend, std::uint64_t limit) {
-  const FerryPlugin& table = backend.table();
-  if (table.page_size == nullptr || table.reserve == nullptr || table.unreserve == nullptr ||
-      table.back == nullptr || table.unback == nullptr) {
+  if (!backend.abilities().pages) {
     throw Error(
         "FERRY_OVERSUBSCRIBE is on, but the plugin of {} cannot keep addresses without memory",
         backend.label());
   }
-  std::size_t bytes = 0;
-  backend.check(table.page_size(backend.handle(), &bytes), "tell its page size");
+  const std::size_t bytes = backend.memory().page_bytes();
   // Tiles are mostly powers of two, and would leave a part of any other page unused.
   return align_up(std::bit_floor(std::max<std::uint64_t>(limit / usual_resident_slabs, 1)),
                   align_up(std::max<std::size_t>(bytes, 1), 2 * block_alignment));
@@ -31,16 +28,10 @@ std::size_t page_bytes_for(const Backend& backend, std::uint64_t limit) {
 
 }  // namespace
 
-std::uint64_t free_memory_of(const Backend& backend) {
-  std::uint64_t bytes = backend.info().memory_bytes;
-  if (const auto ask = backend.table().free_memory)
-    backend.check(ask(backend.handle(), &bytes), "tell its free memory");
-  return bytes;
-}
-
 MemoryBudget MemoryBudget::of(const Backend& backend, const Settings& settings) {
   const auto bytes_of = [&](Amount amount) {
-    return amount.of(amount.share > 0 ? free_memory_of(backend) : 0);
+    return amount.of(amount.share > 0 ? backend.memory().free_bytes(backend.info().memory_bytes)
+                                      : 0);
   };
   MemoryBudget budget;
   if (settings.memory_limit || settings.oversubscribe) {

@@ -18,7 +18,4 @@ struct MemoryBudget {
   std::size_t page_bytes = 0;
 };
 
-/// All of the device's memory if the plugin cannot tell.
-std::uint64_t free_memory_of(const Backend& backend);
-
 }  // namespace ferry

@@ -34,15 +34,11 @@ Pager::Pager(const Backend& backend, Pool& memory, Timeline& timeline, Milestone
 
 Pager::~Pager() {
   zone_.on_idle(nullptr);
-  const FerryPlugin& table = backend_.table();
-  for (FerryQueue* queue : {outgoing_, incoming_}) {
-    if (queue == nullptr) continue;
-    table.wait_queue(queue);
-    table.destroy_queue(queue);
+  for (const Stream* stream : {&outgoing_, &incoming_}) {
+    if (stream->is_open()) stream->try_to_wait();
   }
-  for (const Slab* slab : residency_.resident()) give_back(slab->range);
-  for (const DeviceRange slab : zone_.slabs())
-    table.unreserve(backend_.handle(), bits(slab.begin), slab.size);
+  for (const Slab* slab : residency_.resident()) backend_.memory().discard_backing(slab->range);
+  for (const DeviceRange slab : zone_.slabs()) backend_.memory().unreserve(slab);
 }
 
 void Pager::begin_tracking() {
@@ -127,28 +123,20 @@ Slab* Pager::route_copy(Lock& lock, DeviceAddress address, bool writes, Ticket w
 void Pager::poll_fetches(Lock& lock) {
   const std::uint64_t started = fetches_started_;
   if (fetches_arrived_ == started) return;
-  {
-    const Unlocked unlocked(lock);
-    if (!backend_.succeeded(backend_.table().query_queue(incoming_), FERRY_NOT_READY,
-                            "fetch evicted data"))
-      return;
-  }
+  if (!without(lock, [&] { return incoming_.is_idle("fetch evicted data"); })) return;
   fetches_arrived_ = std::max(fetches_arrived_, started);
 }
 
 void Pager::wait_for_fetches(Lock& lock) {
   const std::uint64_t started = fetches_started_;
   if (fetches_arrived_ == started) return;
-  {
-    const Unlocked unlocked(lock);
-    backend_.check(backend_.table().wait_queue(incoming_), "fetch evicted data");
-  }
+  without(lock, [&] { incoming_.wait("fetch evicted data"); });
   fetches_arrived_ = std::max(fetches_arrived_, started);
 }
 
 void Pager::await(Lock& lock, Queue& queue, std::uint64_t fetch) {
   if (fetch > fetches_arrived_) poll_fetches(lock);
-  if (fetch > fetches_arrived_) timeline_.order_after(lock, queue, incoming_);
+  if (fetch > fetches_arrived_) Timeline::order_after(lock, queue, incoming_);
 }
 
 void Pager::discard(const Block& block) {

@@ -4,7 +4,6 @@
 // Until memory first runs short it keeps almost no records, so a program that fits pays nothing.
 #pragma once
 
-#include <condition_variable>
 #include <span>
 
 #include "runtime/device/memory/pool.hpp"
@@ -107,7 +106,7 @@ class Pager {
   void consider_end_of_tracking();
   void add_spill(Lock& lock, Slab& slab);
   void poll_fetches(Lock& lock);
-  void open_queues(Lock& lock);
+  void open_streams(Lock& lock);
 
   bool fetch_all(Lock& lock, std::vector<Slab*> slabs, Patience patience);
   [[nodiscard]] std::optional<Ticket> unfinished_use(const Slab& slab) const;
@@ -116,8 +115,6 @@ class Pager {
   bool evict(Lock& lock, Slab& victim, Slab& heir);
   bool back(Lock& lock, Slab& slab);
   void unback(Lock& lock, Slab& slab);
-  /// For memory that nothing uses any more, so a refusal is no error.
-  void give_back(DeviceRange range) const;
   void discard_backing(Lock& lock, const Slab& slab);
   void fill(Lock& lock, Slab& slab);
   void set_state(Slab& slab, Slab::State state);
@@ -142,11 +139,11 @@ class Pager {
 
   bool turn_is_taken_ = false;
   /// The turn was given back, a slab has stopped moving, or its last copier has left.
-  std::condition_variable changed_;
+  Condition changed_;
 
   /// One for each direction, so that they overlap with each other and with kernels.
-  FerryQueue* outgoing_ = nullptr;
-  FerryQueue* incoming_ = nullptr;
+  Stream outgoing_{backend_};
+  Stream incoming_{backend_};
   std::uint64_t fetches_started_ = 0;
   std::uint64_t fetches_arrived_ = 0;
 };

@@ -1,6 +1,7 @@
 // Evicting and fetching. A slab is `moving` only across plugin calls, never across a wait for a
 // ticket: a thread with a ticket outstanding may be waiting for it to stop.
 #include <algorithm>
+#include <cassert>
 
 #include "runtime/base/on_exit.hpp"
 #include "runtime/device/memory/pager.hpp"
@@ -15,51 +16,29 @@ void Pager::set_state(Slab& slab, State state) {
 }
 
 bool Pager::back(Lock& lock, Slab& slab) {
-  const auto [address, bytes] = slab.range;
-  {
-    const Unlocked unlocked(lock);
-    if (!backend_.succeeded(backend_.table().back(backend_.handle(), bits(address), bytes),
-                            FERRY_OUT_OF_MEMORY, "allocate memory"))
-      return false;
-    ++backend_.allocations;
-    backend_.emit({.kind = Event::Kind::memory_obtained, .bytes = bytes, .device = address});
-  }
-  backed_bytes_ += bytes;
+  const DeviceRange range = slab.range;
+  if (!without(lock, [&] { return backend_.memory().back(range); })) return false;
+  backed_bytes_ += range.size;
   peak_backed_bytes_ = std::max(peak_backed_bytes_, backed_bytes_);
   return true;
 }
 
 void Pager::unback(Lock& lock, Slab& slab) {
-  const auto [address, bytes] = slab.range;
-  {
-    const Unlocked unlocked(lock);
-    backend_.check(backend_.table().unback(backend_.handle(), bits(address), bytes), "free memory");
-    backend_.emit({.kind = Event::Kind::memory_returned, .bytes = bytes, .device = address});
-  }
-  backed_bytes_ -= bytes;
-}
-
-void Pager::give_back(DeviceRange range) const {
-  backend_.table().unback(backend_.handle(), bits(range.begin), range.size);
-  backend_.emit({.kind = Event::Kind::memory_returned, .bytes = range.size, .device = range.begin});
+  const DeviceRange range = slab.range;
+  without(lock, [&] { backend_.memory().unback(range); });
+  backed_bytes_ -= range.size;
 }
 
 void Pager::discard_backing(Lock& lock, const Slab& slab) {
   const DeviceRange range = slab.range;
-  {
-    const Unlocked unlocked(lock);
-    give_back(range);
-  }
+  without(lock, [&] { backend_.memory().discard_backing(range); });
   backed_bytes_ -= range.size;
 }
 
 const Slab* Pager::add_slab(Lock& lock, std::size_t bytes) {
-  FerryAddress address = 0;
-  if (const Unlocked unlocked(lock);
-      !backend_.succeeded(backend_.table().reserve(backend_.handle(), bytes, &address),
-                          FERRY_OUT_OF_MEMORY, "reserve addresses"))
-    return nullptr;
-  Slab& slab = residency_.add({DeviceAddress{address}, bytes});
+  const auto address = without(lock, [&] { return backend_.memory().reserve(bytes); });
+  if (!address) return nullptr;
+  Slab& slab = residency_.add({*address, bytes});
   try {
     if (has_room(bytes) && back(lock, slab)) set_state(slab, State::resident);
   } catch (...) {
@@ -74,10 +53,7 @@ const Slab* Pager::add_slab(Lock& lock, std::size_t bytes) {
 // NOLINTNEXTLINE(misc-no-recursion): the pool of spills has no pager.
 void Pager::remove_slab(Lock& lock, DeviceRange range) {
   Slab& slab = *residency_.at(range.begin);
-  if (slab.fetch > fetches_arrived_) {
-    const Unlocked unlocked(lock);
-    backend_.table().wait_queue(incoming_);
-  }
+  if (slab.fetch > fetches_arrived_) without(lock, [&] { incoming_.try_to_wait(); });
   if (slab.state == State::resident) {
     discard_backing(lock, slab);
     set_state(slab, State::evicted);
@@ -85,17 +61,12 @@ void Pager::remove_slab(Lock& lock, DeviceRange range) {
   if (slab.spill != nullptr) spill_.arena().zone().free(*slab.spill);
   residency_.remove(slab);
   spill_.trim(lock, limit_);
-  const Unlocked unlocked(lock);
-  backend_.table().unreserve(backend_.handle(), bits(range.begin), range.size);
+  without(lock, [&] { backend_.memory().unreserve(range); });
 }
 
-void Pager::open_queues(Lock& lock) {
-  for (const auto& [queue, kind] : {std::pair{&outgoing_, FERRY_QUEUE_BLOCKING},
-                                    std::pair{&incoming_, FERRY_QUEUE_ASYNCHRONOUS}}) {
-    if (*queue != nullptr) continue;
-    const Unlocked unlocked(lock);
-    backend_.check(backend_.table().create_queue(backend_.handle(), kind, queue), "create a queue");
-  }
+void Pager::open_streams(Lock& lock) {
+  if (!outgoing_.is_open()) without(lock, [&] { outgoing_.open(FERRY_QUEUE_BLOCKING); });
+  if (!incoming_.is_open()) without(lock, [&] { incoming_.open(FERRY_QUEUE_ASYNCHRONOUS); });
 }
 
 std::optional<Ticket> Pager::unfinished_use(const Slab& slab) const {
@@ -131,9 +102,9 @@ bool Pager::prepare_eviction(Lock& lock, Slab& victim, Patience patience) {
 }
 
 bool Pager::evict(Lock& lock, Slab& victim, Slab& heir) {
-  const FerryPlugin& table = backend_.table();
-  const auto [address, bytes] = victim.range;
-  const std::size_t written = victim.dirty ? bytes : 0;
+  assert(turn_is_taken_ && !unfinished_use(victim) && victim.standing() != Standing::pinned);
+  const DeviceRange range = victim.range;
+  const std::size_t written = victim.dirty ? range.size : 0;
   const bool held_data = victim.dirty || victim.spill_has_data;
   State outcome = State::resident;
   set_state(victim, State::moving);
@@ -141,16 +112,12 @@ bool Pager::evict(Lock& lock, Slab& victim, Slab& heir) {
   if (written > 0) {
     void* spill = to_pointer(victim.spill->address);
     const Unlocked unlocked(lock);
-    backend_.check(table.download(outgoing_, spill, bits(address), bytes),
-                   "write evicted data back");
-    backend_.check(table.wait_queue(outgoing_), "write evicted data back");
+    outgoing_.download(spill, range, "write evicted data back");
+    outgoing_.wait("write evicted data back");
   }
-  const bool hands_over = heir.range.size == bytes && table.move_backing != nullptr;
+  const bool hands_over = heir.range.size == range.size && backend_.abilities().moves_backing;
   if (hands_over) {
-    const Unlocked unlocked(lock);
-    backend_.check(
-        table.move_backing(backend_.handle(), bits(heir.range.begin), bits(address), bytes),
-        "move memory");
+    without(lock, [&] { backend_.memory().move_backing(heir.range.begin, range); });
   } else {
     unback(lock, victim);
   }
@@ -161,8 +128,7 @@ bool Pager::evict(Lock& lock, Slab& victim, Slab& heir) {
     ++totals_.evictions;
     totals_.bytes_written_back += written;
     totals_.bytes_to_host += written;
-    const Unlocked unlocked(lock);
-    backend_.emit({.kind = Event::Kind::evicted, .bytes = written, .device = address});
+    without(lock, [&] { backend_.events().emit(event::Evicted{range.begin, written}); });
   }
   return hands_over;
 }
@@ -173,22 +139,21 @@ void Pager::fill(Lock& lock, Slab& slab) {
   if (zone_.is_idle(slab.range)) slab.spill_has_data = false;
   if (!slab.spill_has_data) return set_state(slab, State::resident);
 
-  const auto [address, bytes] = slab.range;
+  const DeviceRange range = slab.range;
   const void* spill = to_pointer(slab.spill->address);
   set_state(slab, State::moving);
   try {
     const Unlocked unlocked(lock);
-    backend_.check(backend_.table().upload(incoming_, bits(address), spill, bytes),
-                   "fetch evicted data");
-    backend_.emit({.kind = Event::Kind::fetched, .bytes = bytes, .device = address});
+    incoming_.upload(range, spill, "fetch evicted data");
+    backend_.events().emit(event::Fetched{range});
   } catch (...) {
     set_state(slab, State::evicted);
     discard_backing(lock, slab);
     throw;
   }
   slab.fetch = ++fetches_started_;
-  totals_.bytes_fetched += bytes;
-  totals_.bytes_to_device += bytes;
+  totals_.bytes_fetched += range.size;
+  totals_.bytes_to_device += range.size;
   set_state(slab, State::resident);
 }
 
@@ -200,7 +165,7 @@ bool Pager::fetch_all(Lock& lock, std::vector<Slab*> slabs, Patience patience) {
   });
   if (std::ranges::all_of(slabs, [](Slab* slab) { return slab->state == State::resident; }))
     return true;
-  open_queues(lock);
+  open_streams(lock);
   poll_fetches(lock);
 
   const auto activity_of = [this](const Slab& slab) {

@@ -1,6 +1,7 @@
 #include "runtime/device/memory/pool.hpp"
 
 #include <algorithm>
+
 #include "runtime/base/error.hpp"
 #include "runtime/device/memory/pager.hpp"
 
@@ -110,32 +111,14 @@ void Pool::trim(Lock& lock, std::size_t keep_bytes) {
 }
 
 std::optional<DeviceAddress> Pool::obtain(std::size_t bytes) const {
-  const bool staging = kind_ == Kind::staging;
-  FerryAddress address = 0;
-  void* memory = nullptr;
-  const FerryStatus status =
-      staging ? backend_.table().allocate_staging(backend_.handle(), bytes, &memory)
-              : backend_.table().allocate(backend_.handle(), bytes, &address);
-  if (!backend_.succeeded(status, FERRY_OUT_OF_MEMORY, "allocate memory")) return {};
-  ++backend_.allocations;
-  const DeviceAddress result = staging ? device_address(memory) : DeviceAddress{address};
-  backend_.emit({.kind = staging ? Event::Kind::staging_obtained : Event::Kind::memory_obtained,
-                 .bytes = bytes,
-                 .device = result});
-  return result;
+  if (kind_ == Kind::device_memory) return backend_.memory().allocate(bytes);
+  const void* memory = backend_.memory().allocate_staging(bytes);
+  return memory == nullptr ? std::nullopt : std::optional(device_address(memory));
 }
 
-/// A failure here loses nothing that the program could still use, and the next call will show it.
 void Pool::give_back(DeviceRange slab) const {
-  const bool staging = kind_ == Kind::staging;
-  if (staging) {
-    backend_.table().release_staging(backend_.handle(), to_pointer(slab.begin), slab.size);
-  } else {
-    backend_.table().release(backend_.handle(), bits(slab.begin), slab.size);
-  }
-  backend_.emit({.kind = staging ? Event::Kind::staging_returned : Event::Kind::memory_returned,
-                 .bytes = slab.size,
-                 .device = slab.begin});
+  if (kind_ == Kind::device_memory) return backend_.memory().release(slab);
+  backend_.memory().release_staging(to_pointer(slab.begin), slab.size);
 }
 
 }  // namespace ferry

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "runtime/device/backend/backend.hpp"
+#include "runtime/device/lock.hpp"
 #include "runtime/device/memory/memory_budget.hpp"
 #include "runtime/memory/arena.hpp"
 

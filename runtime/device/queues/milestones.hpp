@@ -14,7 +14,6 @@ class Milestones {
   Milestones(const Backend& backend, Timeline& timeline) : backend_(backend), timeline_(timeline) {}
   Milestones(const Milestones&) = delete;
   Milestones& operator=(const Milestones&) = delete;
-  ~Milestones();
 
   /// All work up to the ticket has reached the queue, which the caller has taken.
   void record(Lock& lock, const Queue& queue, Ticket ticket);
@@ -23,14 +22,14 @@ class Milestones {
  private:
   struct Milestone {
     Ticket ticket;
-    FerryFence* fence;
+    Fence* fence;
   };
 
   const Backend& backend_;
   Timeline& timeline_;
   std::deque<Milestone> recorded_;
-  std::vector<FerryFence*> spare_;
-  std::vector<FerryFence*> fences_;
+  std::vector<Fence*> spare_;
+  std::deque<Fence> fences_;
 };
 
 }  // namespace ferry

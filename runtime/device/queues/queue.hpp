@@ -1,20 +1,18 @@
 // An ordered stream of work on a device. The timeline owns it.
 #pragma once
 
-#include <ferry/plugin.h>
-
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
-#include <memory>
 #include "mapping/plan.hpp"
 #include "mapping/ticket.hpp"
-#include "runtime/device/queues/kept_tables.hpp"
+#include "runtime/device/backend/stream.hpp"
 #include "runtime/device/queues/work_history.hpp"
-#include "runtime/memory/write_buffer.hpp"
 
 namespace ferry {
 
@@ -46,27 +44,18 @@ struct QueueChoice {
 };
 
 struct Queue {
-  QueueId id = 0;
-  bool blocking = false;
+  Queue(const Backend& backend, QueueId own_id, bool blocks)
+      : id(own_id), blocking(blocks), stream(backend), fence(backend) {}
+
+  const QueueId id;
+  const bool blocking;
   /// Nothing for a blocking queue, and for one that serves several numbers.
   std::optional<int> number{};
 
-  // These belong to the thread that has taken the queue. `handle` is set before any work.
-  FerryQueue* handle = nullptr;
-  FerryFence* fence = nullptr;
+  // These belong to the thread that has taken the queue. The stream is open before any work.
+  Stream stream;
+  Fence fence;
   Plan plan{};
-  /// Uploads that must read the host in queue order, since a download is yet to write there.
-  std::vector<Transfer> late_uploads{};
-  std::vector<std::uint64_t> parameters{};
-  /// Writes that were held back, and that this queue is to send.
-  std::unique_ptr<WriteBuffer> taken_over = std::make_unique<WriteBuffer>();
-  /// Staging memory where a blocking queue's small downloads land, and what is on its way there.
-  std::byte* landing = nullptr;
-  struct Arrival {
-    HostRange host;
-    std::size_t offset;
-  };
-  std::vector<Arrival> arrivals{};
 
   // The rest is guarded by the device's mutex.
   bool taken = false;
@@ -83,7 +72,6 @@ struct Queue {
   WorkHistory history{};
   /// The launch of the operation that has the queue, until that is in the history.
   const Work* launching = nullptr;
-  KeptTables kept_tables{};
   /// When `own_sequence` is done, so is `awaited`.
   struct Dependence {
     std::uint64_t own_sequence;
@@ -97,5 +85,24 @@ struct Queue {
 };
 
 std::string name_of(const Queue& queue);
+
+/// A part's own state for each queue. Ask for it under the device's mutex; it stays where it is, so
+/// the thread that has taken the queue can go on using it without.
+template <class State>
+class PerQueue {
+ public:
+  State& operator[](const Queue& queue) {
+    while (states_.size() <= queue.id) states_.push_back(std::make_unique<State>());
+    return *states_[queue.id];
+  }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const auto& state : states_) visit(*state);
+  }
+
+ private:
+  std::vector<std::unique_ptr<State>> states_;
+};
 
 }  // namespace ferry

@@ -1,18 +1,18 @@
 #include "runtime/device/queues/timeline.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "runtime/base/text.hpp"
-#include "runtime/events/checker.hpp"
 
 namespace ferry {
 namespace {
 
-FerryQueueKind kind_for(QueueChoice choice) {
-  // The checker must see each piece of work end before the next begins.
-  if (choice.blocks() || checker != nullptr) return FERRY_QUEUE_BLOCKING;
+FerryQueueKind kind_for(QueueChoice choice, const Policy& policy) {
+  if (choice.blocks() || policy.all_streams_block) return FERRY_QUEUE_BLOCKING;
   return choice.kind == QueueChoice::Kind::task ? FERRY_QUEUE_BACKGROUND : FERRY_QUEUE_ASYNCHRONOUS;
 }
+
 }  // namespace
 
 std::string name_of(const Queue& queue) {
@@ -24,18 +24,13 @@ std::string name_of(const Queue& queue) {
   return *queue.number < 0 ? "the default queue" : text("queue {}", *queue.number);
 }
 
-Timeline::~Timeline() {
-  const FerryPlugin& table = backend_.table();
-  for (const Queue* queue : busy_) table.wait_queue(queue->handle);
-  for (const auto& queue : queues_) {
-    if (queue->fence != nullptr) table.destroy_fence(backend_.handle(), queue->fence);
-    if (queue->handle != nullptr) table.destroy_queue(queue->handle);
-  }
+void Timeline::let_work_finish() const noexcept {
+  for (const Queue* queue : busy_) queue->stream.try_to_wait();
 }
 
 Queue& Timeline::add_queue(bool blocking) {
-  return *queues_.emplace_back(std::make_unique<Queue>(
-      Queue{.id = static_cast<QueueId>(queues_.size()), .blocking = blocking}));
+  return *queues_.emplace_back(
+      std::make_unique<Queue>(backend_, static_cast<QueueId>(queues_.size()), blocking));
 }
 
 void Timeline::dedicate(int number) {
@@ -81,13 +76,10 @@ Queue& Timeline::take(Lock& lock, QueueChoice choice) {
   Queue& queue = choose(choice);
   sleep_until(lock, [&] { return !queue.taken; });
   queue.taken = true;
-  if (queue.handle != nullptr) return queue;
+  if (queue.stream.is_open()) return queue;
   try {
     const Unlocked unlocked(lock);
-
-    backend_.check(
-        backend_.table().create_queue(backend_.handle(), kind_for(choice), &queue.handle),
-        "create a queue");
+    queue.stream.open(kind_for(choice, policy_));
   } catch (...) {
     give_back(queue);
     throw;
@@ -116,6 +108,7 @@ void Timeline::account_for_foreign_work() {
 }
 
 Ticket Timeline::issue(Queue& queue) {
+  assert(HeldLocks::has(LockRank::device));
   ++sequence_;
   if (!queue.busy()) {
     queue.oldest_unfinished = sequence_;
@@ -127,12 +120,15 @@ Ticket Timeline::issue(Queue& queue) {
 }
 
 void Timeline::mark_submitted(Ticket ticket) {
-  queues_[ticket.queue]->submitted = ticket.sequence;
+  Queue& queue = *queues_[ticket.queue];
+  assert(queue.taken && queue.submitted <= ticket.sequence && ticket.sequence <= queue.planned);
+  queue.submitted = ticket.sequence;
   wake_sleepers();
 }
 
 void Timeline::advance(Ticket done) {
   Queue& queue = *queues_[done.queue];
+  assert(done.sequence <= queue.submitted && "nothing retires before the plugin has it");
   queue.completed = done.sequence;
   queue.oldest_unfinished = done.sequence + 1;
   if (!queue.busy()) {
@@ -214,11 +210,8 @@ Ticket Timeline::wait_until_submitted(Lock& lock, Ticket ticket) {
 void Timeline::wait(Lock& lock, Ticket ticket) {
   if (is_done(ticket)) return;
   const Ticket covered = wait_until_submitted(lock, ticket);
-  FerryQueue* handle = queues_[ticket.queue]->handle;
-  {
-    const Unlocked unlocked(lock);
-    backend_.check(backend_.table().wait_queue(handle), "finish its work");
-  }
+  const Stream& stream = queues_[ticket.queue]->stream;
+  without(lock, [&] { stream.wait(); });
   mark_completed(covered);
 }
 
@@ -241,13 +234,7 @@ bool Timeline::poll(Lock& lock, Ticket ticket) {
   if (is_done(ticket)) return true;
   const Queue& queue = *queues_[ticket.queue];
   const Ticket covered{queue.id, queue.submitted};
-  {
-    const Unlocked unlocked(lock);
-    if (!backend_.succeeded(backend_.table().query_queue(queue.handle), FERRY_NOT_READY,
-                            "finish its work")) {
-      return false;
-    }
-  }
+  if (!without(lock, [&] { return queue.stream.is_idle(); })) return false;
   mark_completed(covered);
   return is_done(ticket);
 }
@@ -263,19 +250,15 @@ void Timeline::order_after(Lock& lock, Ticket now, Ticket awaited) {
   if (awaited.queue == now.queue || is_done(awaited)) return;
   if (queue.behind[awaited.queue] >= awaited.sequence) return;
   const Ticket covered = wait_until_submitted(lock, awaited);
-  order_after(lock, queue, queues_[awaited.queue]->handle);
+  order_after(lock, queue, queues_[awaited.queue]->stream);
   queue.behind[awaited.queue] = covered.sequence;
   queue.dependences.push_back({now.sequence, covered});
 }
 
-void Timeline::order_after(Lock& lock, Queue& queue, FerryQueue* other) const {
+void Timeline::order_after(Lock& lock, Queue& queue, const Stream& other) {
   const Unlocked unlocked(lock);
-  const FerryPlugin& table = backend_.table();
-  if (queue.fence == nullptr) {
-    backend_.check(table.create_fence(backend_.handle(), &queue.fence), "create a fence");
-  }
-  backend_.check(table.record_fence(queue.fence, other), "order two queues");
-  backend_.check(table.await_fence(queue.handle, queue.fence), "order two queues");
+  queue.fence.record(other, "order two queues");
+  queue.fence.hold_back(queue.stream, "order two queues");
 }
 
 void Timeline::release(Block& block, Ticket now) {
@@ -294,19 +277,6 @@ void Timeline::release(Block& block) {
   } else {
     memory_.release_behind_all(block, sequence_);
   }
-}
-
-void Timeline::release_kept_tables(const Queue* own) {
-  for (const auto& queue : queues_) {
-    if (!queue->taken || queue.get() == own)
-      queue->kept_tables.clear([this](Block& block) { release(block); });
-  }
-}
-
-std::size_t Timeline::kept_table_bytes() const {
-  std::size_t total = 0;
-  for (const auto& queue : queues_) total += queue->kept_tables.bytes();
-  return total;
 }
 
 }  // namespace ferry

@@ -3,16 +3,16 @@
 // device's mutex.
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <condition_variable>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include <algorithm>
-#include "runtime/device/backend/backend.hpp"
+#include "runtime/device/lock.hpp"
+#include "runtime/device/policy.hpp"
 #include "runtime/device/queues/pending_downloads.hpp"
 #include "runtime/device/queues/queue.hpp"
 #include "runtime/memory/arena.hpp"
@@ -23,12 +23,13 @@ class Timeline {
  public:
   enum class Among : std::uint8_t { numbered, all };
 
-  Timeline(const Backend& backend, Arena& memory, Arena& staging)
-      : backend_(backend), memory_(memory), staging_(staging) {}
+  Timeline(const Backend& backend, const Policy& policy, Arena& memory, Arena& staging)
+      : backend_(backend), policy_(policy), memory_(memory), staging_(staging) {}
   Timeline(const Timeline&) = delete;
   Timeline& operator=(const Timeline&) = delete;
-  /// Lets the queued work finish.
-  ~Timeline();
+
+  /// As the device closes, without the mutex: waits for every busy queue, even if one has failed.
+  void let_work_finish() const noexcept;
 
   /// Until `give_back`, only the caller adds work to the queue.
   Queue& take(Lock& lock, QueueChoice choice);
@@ -83,16 +84,13 @@ class Timeline {
   bool poll(Lock& lock, Among among);
   /// Holds the work of `now` back until `awaited` is done, on the device and not on the host.
   void order_after(Lock& lock, Ticket now, Ticket awaited);
-  /// Likewise, behind all that one of the plugin's queues holds now.
-  void order_after(Lock& lock, Queue& queue, FerryQueue* other) const;
+  /// Likewise, behind all that a stream holds now.
+  static void order_after(Lock& lock, Queue& queue, const Stream& other);
 
   /// Frees a block of device memory once the work up to `now` that could reach it is done.
   void release(Block& block, Ticket now);
   /// Likewise, for a block that any work planned so far could reach.
   void release(Block& block);
-  /// Releases the kept tables of arguments, but for those of queues that other threads have taken.
-  void release_kept_tables(const Queue* own);
-  [[nodiscard]] std::size_t kept_table_bytes() const;
 
   PendingDownloads& downloads() { return downloads_; }
 
@@ -114,6 +112,7 @@ class Timeline {
   }
 
   const Backend& backend_;
+  const Policy& policy_;
   Arena& memory_;
   Arena& staging_;
   std::vector<std::unique_ptr<Queue>> queues_;
@@ -124,7 +123,7 @@ class Timeline {
   std::vector<Queue*> shared_;
   std::uint64_t sequence_ = 0;
   /// A queue was given back, or a ticket was submitted.
-  std::condition_variable changed_;
+  Condition changed_;
   std::size_t sleepers_ = 0;
   std::vector<Ticket> newly_done_;
   PendingDownloads downloads_;

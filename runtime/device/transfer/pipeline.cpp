@@ -26,10 +26,22 @@ std::size_t chunk_bytes_for(std::size_t bytes) {
 void Pipeline::release_buffers() {
   if (buffers_ == nullptr) return;
   const std::size_t bytes = 2 * std::exchange(buffer_bytes_, 0);
-  backend_.table().release_staging(backend_.handle(), std::exchange(buffers_, nullptr), bytes);
-  backend_.emit({.kind = Event::Kind::staging_returned, .bytes = bytes});
+  backend_.memory().release_staging(std::exchange(buffers_, nullptr), bytes);
 }
 
+/// It does not wait for another queue that has it. A task's queue must not wait at all, since its
+/// inputs travel while earlier tasks run.
+bool Pipeline::take(Submission& submission, std::size_t bytes) {
+  if (!policy_.pipes_large_copies || submission.choice.kind == QueueChoice::Kind::task ||
+      (user_.queue != submission.now.queue && !submission.timeline.is_done(user_))) {
+    return false;
+  }
+  user_ = submission.now;
+  return without(submission.lock, [&] { return prepare(bytes); });
+}
+
+/// False if there is no second core or no pinned memory to be had, or the program has not yet
+/// copied enough to repay the milliseconds that pinning takes.
 bool Pipeline::prepare(std::size_t bytes) {
   if (refused_ || chunk_bytes_for(bytes) <= buffer_bytes_) return buffers_ != nullptr;
   bytes_so_far_ += bytes;
@@ -39,21 +51,19 @@ bool Pipeline::prepare(std::size_t bytes) {
 
   const std::size_t wanted =
       std::max(chunk_bytes_for(bytes), std::min(most_chunk_bytes, 2 * buffer_bytes_));
-  void* memory = nullptr;
-  refused_ =
-      !backend_.succeeded(backend_.table().allocate_staging(backend_.handle(), 2 * wanted, &memory),
-                          FERRY_OUT_OF_MEMORY, "allocate memory");
+  void* memory = backend_.memory().allocate_staging(2 * wanted);
+  refused_ = memory == nullptr;
   if (refused_) return buffers_ != nullptr;
   release_buffers();
   buffers_ = memory;
   buffer_bytes_ = wanted;
-  ++backend_.allocations;
-  backend_.emit({.kind = Event::Kind::staging_obtained, .bytes = 2 * wanted});
   return true;
 }
 
-void Pipeline::upload(FerryQueue* queue, Transfer transfer) {
-  wait_for(queue);
+void Pipeline::upload(Submission& submission, Transfer transfer) {
+  const Unlocked unlocked(submission.lock);
+  const Stream& stream = submission.queue.stream;
+  stream.wait();
   Relay relay(Relay::Way::to_buffers, transfer.host, buffers_,
               std::min(buffer_bytes_, chunk_bytes_for(transfer.host.size)));
   relay.open(2);
@@ -62,42 +72,26 @@ void Pipeline::upload(FerryQueue* queue, Transfer transfer) {
   for (std::size_t chunk = 0; chunk < relay.chunks(); ++chunk) {
     relay.finish(chunk);
     const Relay::Chunk ready = relay[chunk];
-    send(queue, {transfer.device + ready.offset, ready.bytes}, ready.buffer);
+    stream.upload_and_wait({transfer.device + ready.offset, ready.bytes}, ready.buffer);
     relay.open(chunk + 3);
   }
 }
 
-void Pipeline::download(FerryQueue* queue, Transfer transfer) {
-  wait_for(queue);
+void Pipeline::download(Submission& submission, Transfer transfer) {
+  const Unlocked unlocked(submission.lock);
+  const Stream& stream = submission.queue.stream;
+  stream.wait();
   Relay relay(Relay::Way::from_buffers, transfer.host, buffers_,
               std::min(buffer_bytes_, chunk_bytes_for(transfer.host.size)));
   const Crew::Shift shift(crew_, helpers_, [&relay](unsigned) { relay.help(); });
   const OnExit dismiss([&] { relay.abandon(); });
   for (std::size_t chunk = 0; chunk < relay.chunks(); ++chunk) {
     const Relay::Chunk next = relay[chunk];
-    fetch(queue, next.buffer, {transfer.device + next.offset, next.bytes});
+    stream.download_and_wait(next.buffer, {transfer.device + next.offset, next.bytes});
     relay.open(chunk + 1);
     if (chunk > 0) relay.finish(chunk - 1);
   }
   relay.finish(relay.chunks() - 1);
-}
-
-void Pipeline::wait_for(FerryQueue* queue) const {
-  backend_.check(backend_.table().wait_queue(queue), "finish its work");
-}
-
-void Pipeline::send(FerryQueue* queue, DeviceRange to, const void* from) const {
-  const FerryPlugin& table = backend_.table();
-  const auto copy = table.upload_and_wait != nullptr ? table.upload_and_wait : table.upload;
-  backend_.check(copy(queue, bits(to.begin), from, to.size), "copy to the device");
-  if (table.upload_and_wait == nullptr) wait_for(queue);
-}
-
-void Pipeline::fetch(FerryQueue* queue, void* to, DeviceRange from) const {
-  const FerryPlugin& table = backend_.table();
-  const auto copy = table.download_and_wait != nullptr ? table.download_and_wait : table.download;
-  backend_.check(copy(queue, to, bits(from.begin), from.size), "copy to the host");
-  if (table.download_and_wait == nullptr) wait_for(queue);
 }
 
 }  // namespace ferry

@@ -4,24 +4,24 @@
 
 namespace ferry {
 
-bool ScalarWatch::Use::has_changed() const {
+bool ScalarUse::has_changed() const {
   return std::memcmp(to_pointer(transfer.device), value.data(), transfer.host.size) != 0;
 }
 
-ScalarWatch::Use& ScalarWatch::add(const Transfer& transfer, Use* next) {
+ScalarUse& ScalarWatch::add(const Transfer& transfer, ScalarUse* next) {
   const std::lock_guard lock(mutex_);
   Variable& variable = variables_[key_of(transfer)];
   ++variable.uses;
-  Use& use =
+  ScalarUse& use =
       uses_.make({.watch = this, .next = next, .transfer = transfer, .changes = variable.changes});
   std::memcpy(use.value.data(), to_pointer(transfer.host.begin), transfer.host.size);
   return use;
 }
 
-void ScalarWatch::send(Use* first) {
+void ScalarWatch::send(ScalarUse* first) {
   ScalarWatch& watch = *first->watch;
   const std::lock_guard lock(watch.mutex_);
-  for (Use* use = first; use != nullptr; use = use->next) {
+  for (ScalarUse* use = first; use != nullptr; use = use->next) {
     if (!use->is_sent) continue;
     const Variable& variable = watch.variables_[key_of(use->transfer)];
     if (variable.changes != use->changes) use->value = variable.latest;
@@ -29,10 +29,10 @@ void ScalarWatch::send(Use* first) {
   }
 }
 
-void ScalarWatch::finish(Use* first) {
+void ScalarWatch::finish(ScalarUse* first) {
   ScalarWatch& watch = *first->watch;
   const std::lock_guard lock(watch.mutex_);
-  for (Use* use = first; use != nullptr; use = use->next) {
+  for (ScalarUse* use = first; use != nullptr; use = use->next) {
     const auto& [host, device, name] = use->transfer;
     const auto found = watch.variables_.find(key_of(use->transfer));
     Variable& variable = found->second;

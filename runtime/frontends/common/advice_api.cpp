@@ -15,9 +15,8 @@ bool prefer(HostRange range, int preferred) {
   for (int number = 0; number < platform().device_count(); ++number) {
     Device* device = platform().open_device(number);
     if (device == nullptr) continue;
-    is_present |= device->set_standing(
-        range, number == preferred ? Standing::evicted_last : Standing::evicted_first,
-        Device::Reach::attached_too);
+    is_present |= device->advice().set_standing(
+        range, number == preferred ? Standing::evicted_last : Standing::evicted_first);
   }
   platform().preferences().set(range, preferred);
   return is_present;
@@ -29,19 +28,19 @@ bool advise(HostRange range, int advice, int number) {
   Device& target = device(number);
   switch (advice) {
     case FERRY_ADVISE_PREFETCH:
-      return target.prefetch(range);
+      return target.advice().prefetch(range);
     case FERRY_ADVISE_PREFER_DEVICE:
       return prefer(range, number);
     case FERRY_ADVISE_RECENTLY_USED:
-      return target.touch(range);
+      return target.advice().touch(range);
     case FERRY_ADVISE_READ_ONLY:
-      return target.set_read_only(range, true);
+      return target.advice().set_read_only(range, true);
     case FERRY_ADVISE_WRITABLE:
-      return target.set_read_only(range, false);
+      return target.advice().set_read_only(range, false);
     case FERRY_ADVISE_PIN:
-      return target.set_standing(range, Standing::pinned, Device::Reach::attached_too);
+      return target.advice().set_standing(range, Standing::pinned);
     case FERRY_ADVISE_UNPIN:
-      return target.set_standing(range, Standing::ordinary, Device::Reach::attached_too);
+      return target.advice().set_standing(range, Standing::ordinary);
     default:
       throw Error("{} is none of the FERRY_ADVISE_ values", advice);
   }
@@ -63,6 +62,7 @@ int ferry_advise(const void* data, size_t bytes, int advice, int device_number) 
 void* ferry_workspace(size_t bytes, int async, int device_number) {
   return fatal_on_error(__func__, [&] {
     return to_pointer(device(device_number)
+                          .user_memory()
                           .workspace(acc::queue_for(async).own_number(), bytes)
                           .value_or(DeviceAddress::null));
   });

@@ -9,7 +9,7 @@ using namespace ferry;  // NOLINT(google-build-using-namespace): the entry point
 
 namespace {
 
-using Listing = std::vector<std::string> (Device::*)();
+using Listing = Listings::Lines (Listings::*)();
 
 void dump(const EntryPoint& call, std::initializer_list<Listing> listings, const char* otherwise) {
   fatal_on_error(call, [&] {
@@ -18,7 +18,7 @@ void dump(const EntryPoint& call, std::initializer_list<Listing> listings, const
       Device* device = platform().open_device(number);
       if (device == nullptr) continue;
       for (const Listing listing : listings) {
-        for (const std::string& line : (device->*listing)())
+        for (const std::string& line : (device->listings().*listing)())
           lines.push_back(text("{}{}: {}", rank_prefix(), device->backend().label(), line));
       }
     }
@@ -32,12 +32,11 @@ void dump(const EntryPoint& call, std::initializer_list<Listing> listings, const
 extern "C" {
 
 void ferry_dump() {
-  dump(__func__,
-       {&Device::describe_mappings, &Device::describe_pending_work, &Device::describe_statistics},
+  dump(__func__, {&Listings::mappings, &Listings::pending_work, &Listings::statistics},
        "no device has been used");
 }
 
-void ferry_dump_queues() { dump(__func__, {&Device::describe_pending_work}, "no work is pending"); }
+void ferry_dump_queues() { dump(__func__, {&Listings::pending_work}, "no work is pending"); }
 
 // NVIDIA's and LLVM's names.
 void acc_present_dump() noexcept { ferry_dump(); }

@@ -34,7 +34,7 @@ void report(int signal, const siginfo_t& info, const ucontext_t& context) {
   for (int number = 0; number < platform().device_count(); ++number) {
     Device* device = platform().open_device(number);
     if (device != nullptr)
-      std::ranges::copy(device->describe_suspects(running), std::back_inserter(details));
+      std::ranges::copy(device->listings().suspects(running), std::back_inserter(details));
   }
   std::string message = strsignal(signal);
   if (signal == SIGSEGV || signal == SIGBUS)

@@ -205,8 +205,7 @@ Device& device(int number, Touches touches) {
   Device& result = platform().device(number);
   [[maybe_unused]] static const bool prepared = prepare_for_the_end();
   // The program may hand what it learns to a library, on a thread that is new to the driver.
-  if (const Backend& backend = result.backend(); backend.table().attach_thread != nullptr)
-    backend.check(backend.table().attach_thread(backend.handle()), "become the thread's device");
+  result.backend().attach_thread();
   return result;
 }
 

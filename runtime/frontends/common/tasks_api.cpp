@@ -58,7 +58,7 @@ struct QueueWait {
     // As in acc_wait, the fault of a directive's kernel is fatal.
     if (call != nullptr)
       fatal_on_error("after_queue", [&] {
-        self.scheduler->lend_thread([&] { self.device->wait_for(self.ticket); });
+        self.scheduler->lend_thread([&] { self.device->queues().wait_for(self.ticket); });
       });
     return FERRY_TASK_RETURNED;
   }
@@ -117,7 +117,7 @@ FerryTask* ferry_graph_after_queue(FerryGraph* graph, int async, int device_numb
     const QueueChoice queue = acc::queue_for(async);
     Device& target = device(device_number);
     const QueueWait wait{&scheduler, &target,
-                         queue.blocks() ? Ticket{} : target.mark(queue.number)};
+                         queue.blocks() ? Ticket{} : target.queues().mark(queue.number)};
     task = &scheduler.create();
     new (task->storage.data()) QueueWait(wait);
     task->waits_for_queue = true;

@@ -177,10 +177,10 @@ class Decoder {
     if (kind != attach_zero_length && kind != pointer_to_zero_length && !follows_empty_section)
       return false;
     if (directive_ != Directive::compute || pointer_link.value == 0) return false;
-    if (device_.find(HostRange{pointer_link.pointee.begin})) return false;
+    if (device_.present().find(HostRange{pointer_link.pointee.begin})) return false;
     const int version = origin_of(maps_.caller)->version;
     return (libgomp_rules_ || version == 12 || version == 13) &&
-           !device_.knows(DeviceAddress{pointer_link.value});
+           !device_.user_memory().knows(DeviceAddress{pointer_link.value});
   }
 
   /// For OpenACC's s.p[0:n], GCC lists s.p as a member, or in Fortran its descriptor, twice.
@@ -330,7 +330,7 @@ class Decoder {
     const auto names_it = [this](const Item& item) { return item.range.overlaps(range_); };
     const auto is_larger = [this](const Transfer& mapping) { return mapping.host != range_; };
     return std::ranges::none_of(construct_.items, names_it) &&
-           std::ranges::none_of(device_.mappings_in(range_), is_larger);
+           std::ranges::none_of(device_.present().mappings_in(range_), is_larger);
   }
 
   Argument attached_pointer(bool finalize) {

@@ -48,8 +48,8 @@ void run_target_region(Device& device, void (*function)(void*), const MapList& m
   }
 
   const Kernel& kernel = kernel_for(device, function);
-  const OpenmpShape shape =
-      choose_openmp_shape(wanted, kernel.info, device.info(), device.capacity(), bounds);
+  const OpenmpShape shape = choose_openmp_shape(wanted, kernel.info, device.info(),
+                                                device.user_memory().capacity(), bounds);
   static constexpr Construct::ScratchUse stacks{"the stacks of GCC's OpenMP threads, 128 KiB each",
                                                 "fewer threads, with thread_limit; or more memory"};
   construct->scratch_use = &stacks;

@@ -29,12 +29,9 @@ void* allocate_visible(const EntryPoint& call, std::size_t bytes, int number) {
   return fatal_on_error(call, [&]() -> void* {
     if (!omp::is_device(number) || platform().info(number).runs_host_code != 0)
       return std::malloc(bytes);
-    const Backend& backend = device(number).backend();
-    void* memory = nullptr;
-    if (bytes == 0 ||
-        !backend.succeeded(backend.table().allocate_staging(backend.handle(), bytes, &memory),
-                           FERRY_OUT_OF_MEMORY, "pin memory"))
-      return nullptr;
+    const BackendMemory& source = device(number).backend().memory();
+    void* memory = bytes == 0 ? nullptr : source.allocate_pinned(bytes);
+    if (memory == nullptr) return nullptr;
     const std::lock_guard lock(pinned().mutex);
     pinned().blocks[memory] = {number, bytes};
     return memory;
@@ -48,9 +45,7 @@ void free_visible(const EntryPoint& call, void* memory) {
     lock.unlock();
     if (block.empty()) return std::free(memory);
     const auto [number, bytes] = block.mapped();
-    const Backend& backend = device(number).backend();
-    backend.check(backend.table().release_staging(backend.handle(), memory, bytes),
-                  "free pinned memory");
+    device(number).backend().memory().release_pinned(memory, bytes);
   });
 }
 

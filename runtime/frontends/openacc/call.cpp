@@ -31,33 +31,6 @@ bool is_data_event(acc_event_t event) {
          (event >= acc_ev_enqueue_upload_start && event <= acc_ev_enqueue_download_end);
 }
 
-/// acc_ev_none for one that tools are not told of.
-acc_event_t event_for(Event::Kind kind) {
-  using enum Event::Kind;
-  switch (kind) {
-    case allocated:
-      return acc_ev_alloc;
-    case freed:
-      return acc_ev_free;
-    case mapped:
-      return acc_ev_create;
-    case unmapped:
-      return acc_ev_delete;
-    case entry:
-      return acc_ev_enter_data_start;
-    case exit:
-      return acc_ev_exit_data_start;
-    case upload:
-      return acc_ev_enqueue_upload_start;
-    case download:
-      return acc_ev_enqueue_download_start;
-    case launch:
-      return acc_ev_enqueue_launch_start;
-    default:
-      return acc_ev_none;
-  }
-}
-
 }  // namespace
 
 bool is_starting_device() { return starting_device; }
@@ -134,20 +107,42 @@ void Call::wait(std::optional<int> awaited, std::optional<int> number) {
   Device* target = number ? &device(*number) : device();
   if (target == nullptr) return;
   between(acc_ev_wait_start, [&] {
-    if (own.blocks()) return target->wait(awaited);
-    target->order(own, awaited);
+    if (own.blocks()) return target->queues().wait(awaited);
+    target->queues().order(own, awaited);
   });
 }
 
 void Call::observe(std::string_view /*device*/, const Event& event) {
-  const acc_event_t type = event_for(event.kind);
   // What a device loads as it starts is not the call's doing.
-  if (type == acc_ev_none || device_ == nullptr) return;
-  Event details = event;
-  // libgomp counts a construct's allocation with room to align a pointer in it. The same totals
-  // let users compare a tool's reports from both runtimes.
-  if (type == acc_ev_alloc) details.bytes += pointer_bytes - 1;
-  send(type, event.is_end, details);
+  if (device_ == nullptr) return;
+  using event::End;
+  event.match(
+      // libgomp counts a construct's allocation with room to align a pointer in it. The same totals
+      // let users compare a tool's reports from both runtimes.
+      [&](const event::Allocated& taken) {
+        report(acc_ev_alloc, {{0, taken.block.size + pointer_bytes - 1}, taken.block.begin});
+      },
+      [&](const event::Freed& freed) {
+        report(acc_ev_free, {{0, freed.block.size}, freed.block.begin});
+      },
+      [&](const event::Mapped& mapped) { report(acc_ev_create, mapped.data); },
+      [&](const event::Unmapped& unmapped) { report(acc_ev_delete, unmapped.data); },
+      [&](const event::Entry&) { send(acc_ev_enter_data_start, false, {}); },
+      [&](const End<event::Entry>&) { send(acc_ev_enter_data_start, true, {}); },
+      [&](const event::Exit&) { send(acc_ev_exit_data_start, false, {}); },
+      [&](const End<event::Exit>&) { send(acc_ev_exit_data_start, true, {}); },
+      [&](const event::Upload& copy) { report(acc_ev_enqueue_upload_start, copy.data); },
+      [&](const End<event::Upload>& end) {
+        send(acc_ev_enqueue_upload_start, true, {end.of.data, {}});
+      },
+      [&](const event::Download& copy) { report(acc_ev_enqueue_download_start, copy.data); },
+      [&](const End<event::Download>& end) {
+        send(acc_ev_enqueue_download_start, true, {end.of.data, {}});
+      },
+      [&](const event::Launch& launch) { send(acc_ev_enqueue_launch_start, false, {{}, launch}); },
+      [&](const End<event::Launch>& end) {
+        send(acc_ev_enqueue_launch_start, true, {{}, end.of});
+      });
 }
 
 acc_prof_info Call::describe(acc_event_t event) const {
@@ -182,13 +177,13 @@ acc_api_info Call::describe_api(const acc_prof_info& about) const {
   api.device_api = type_ == acc_device_nvidia ? acc_device_api_cuda : acc_device_api_other;
   const Backend& backend = device_->backend();
   if (api.device_api == acc_device_api_cuda && !follows_libgomp()) {
-    api.device_handle = backend.table().native_device(backend.handle());
-    api.context_handle = backend.table().native_context(backend.handle());
+    api.device_handle = backend.native_device();
+    api.context_handle = backend.native_context();
   }
   return api;
 }
 
-void Call::send(acc_event_t event, bool is_end, const Event& details) {
+void Call::send(acc_event_t event, bool is_end, const Details& details) {
   const auto type = static_cast<acc_event_t>(is_end ? event + 1 : event);
   const bool is_launch = event == acc_ev_enqueue_launch_start;
   const bool within_compute = construct_ == acc_construct_parallel &&
@@ -196,7 +191,7 @@ void Call::send(acc_event_t event, bool is_end, const Event& details) {
   const bool implicit =
       event == acc_ev_device_init_start ? implicit_start_ : within_compute || is_data_event(event);
   void* const tool_info = is_end ? tool_info_.at(event) : nullptr;
-  const std::string name(details.name);
+  const std::string name(details.launch.kernel);
 
   acc_event_info info{};
   if (is_data_event(event)) {
@@ -206,9 +201,9 @@ void Call::send(acc_event_t event, bool is_end, const Event& details) {
                        implicit,
                        tool_info,
                        nullptr,
-                       details.bytes,
-                       to_pointer(details.host),
-                       to_pointer(details.device)};
+                       details.data.host.size,
+                       to_pointer(details.data.host.begin),
+                       to_pointer(details.data.device)};
   } else if (is_launch) {
     const auto extent = [](std::uint32_t value) { return std::max<std::size_t>(value, 1); };
     info.launch_event = {type,
@@ -217,9 +212,9 @@ void Call::send(acc_event_t event, bool is_end, const Event& details) {
                          implicit,
                          tool_info,
                          name.c_str(),
-                         extent(details.grid[0]),
-                         extent(details.block[1]),
-                         extent(details.block[0])};
+                         extent(details.launch.grid[0]),
+                         extent(details.launch.block[1]),
+                         extent(details.launch.block[0])};
   } else {
     info.other_event = {type, sizeof info.other_event, construct_, implicit, tool_info};
   }

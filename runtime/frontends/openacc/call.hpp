@@ -41,15 +41,21 @@ class Call final : public Observer {
     body();
     if (reports_) send(start, true, {});
   }
-  void report(acc_event_t event, const Event& details = {}) {
-    if (reports_) send(event, false, details);
+  void report(acc_event_t event, const Transfer& data = {}) {
+    if (reports_) send(event, false, {data, {}});
   }
 
  private:
+  /// What a tool learns of data or of a launch.
+  struct Details {
+    Transfer data;
+    event::Launch launch;
+  };
+
   void observe(std::string_view device, const Event& event) override;
   Device* open(acc_device_t type, Target target, int number);
   /// With `is_end`, `event` is the start that is being ended.
-  void send(acc_event_t event, bool is_end, const Event& details);
+  void send(acc_event_t event, bool is_end, const Details& details);
   [[nodiscard]] acc_prof_info describe(acc_event_t event) const;
   [[nodiscard]] acc_api_info describe_api(const acc_prof_info& about) const;
 

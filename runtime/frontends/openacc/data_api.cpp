@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "runtime/base/error.hpp"
-#include "runtime/device/operation/refusal_message.hpp"
+#include "runtime/device/report/refusal_message.hpp"
 #include "runtime/frontends/gcc/origin.hpp"
 #include "runtime/frontends/openacc/call.hpp"
 #include "runtime/source/fatal.hpp"
@@ -136,7 +136,7 @@ void copy_bytes(const EntryPoint& name, Direction direction, void* to, void* fro
 
 DeviceAddress present_at(Device& device, const void* data, size_t bytes) {
   const HostRange range = HostRange::of(data, bytes);
-  if (const auto address = device.find(range)) return *address;
+  if (const auto address = device.present().find(range)) return *address;
   throw Error("{} is not present on {}; map it first", describe(range), device.backend().label());
 }
 
@@ -158,7 +158,7 @@ void copy_between_devices(const EntryPoint& name, void* to, void* from, size_t b
   });
 }
 
-void throw_if(const Device::Objection& objection) {
+void throw_if(const UserMemory::Objection& objection) {
   if (objection) throw Error("{}", *objection);
 }
 
@@ -239,7 +239,7 @@ void acc_detach_finalize_async(void** pointer, int queue) noexcept {
 int acc_is_present(void* data, size_t bytes) noexcept {
   const auto on_device = [&](Call& /*call*/, Device& device) {
     if (bytes == 0 && device.rules() == Rules::libgomp) return 0;
-    return device.find(HostRange::of(data, bytes)) ? 1 : 0;
+    return device.present().find(HostRange::of(data, bytes)) ? 1 : 0;
   };
   return dispatch(__func__, acc_async_sync, on_device, [&] { return data != nullptr ? 1 : 0; });
 }
@@ -253,17 +253,15 @@ void* acc_deviceptr(void* data) noexcept {
 
 void* acc_hostptr(void* device_data) noexcept {
   const auto on_device = [&](Call& /*call*/, Device& device) {
-    return to_pointer(device.find(device_address(device_data)).value_or(0));
+    return to_pointer(device.present().find(device_address(device_data)).value_or(0));
   };
   return dispatch(__func__, acc_async_sync, on_device, [&] { return device_data; });
 }
 
 void* acc_malloc(size_t bytes) noexcept {
   const auto on_device = [&](Call& call, Device& device) {
-    const auto address = device.allocate(bytes);
-    if (address)
-      call.report(acc_ev_alloc,
-                  {.kind = Event::Kind::allocated, .bytes = bytes, .device = *address});
+    const auto address = device.user_memory().allocate(bytes);
+    if (address) call.report(acc_ev_alloc, {{0, bytes}, *address});
     return to_pointer(address.value_or(DeviceAddress::null));
   };
   return dispatch(__func__, acc_async_sync, on_device,
@@ -274,8 +272,8 @@ void acc_free(void* device_data) noexcept {
   if (device_data == nullptr) return;
   const auto on_device = [&](Call& call, Device& device) {
     const DeviceAddress address = device_address(device_data);
-    const size_t bytes = device.free(address);
-    call.report(acc_ev_free, {.kind = Event::Kind::freed, .bytes = bytes, .device = address});
+    const size_t bytes = device.user_memory().free(address);
+    call.report(acc_ev_free, {{0, bytes}, address});
   };
   dispatch(__func__, acc_async_sync, on_device, [&] { std::free(device_data); });
 }
@@ -283,11 +281,9 @@ void acc_free(void* device_data) noexcept {
 void acc_map_data(void* data, void* device_data, size_t bytes) noexcept {
   const auto on_device = [&](Call& call, Device& device) {
     const DeviceAddress address = device_address(device_data);
-    throw_if(device.associate(HostRange::of(data, bytes), address, Device::Aliasing::refused));
-    call.report(acc_ev_create, {.kind = Event::Kind::mapped,
-                                .bytes = bytes,
-                                .host = host_address(data),
-                                .device = address});
+    throw_if(device.user_memory().associate(HostRange::of(data, bytes), address,
+                                            UserMemory::Aliasing::refused));
+    call.report(acc_ev_create, {HostRange::of(data, bytes), address});
   };
   dispatch(__func__, acc_async_sync, on_device, [&] {
     if (data != device_data) throw Error("on the plain host, data can only be mapped to itself");
@@ -296,14 +292,9 @@ void acc_map_data(void* data, void* device_data, size_t bytes) noexcept {
 
 void acc_unmap_data(void* data) noexcept {
   const auto on_device = [&](Call& call, Device& device) {
-    const std::vector<Transfer> found = device.mappings_in(HostRange::of(data, 1));
-    throw_if(device.disassociate(host_address(data)));
-    for (const auto& [host, address, variable] : found) {
-      call.report(acc_ev_delete, {.kind = Event::Kind::unmapped,
-                                  .bytes = host.size,
-                                  .host = host.begin,
-                                  .device = address});
-    }
+    const std::vector<Transfer> found = device.present().mappings_in(HostRange::of(data, 1));
+    throw_if(device.user_memory().disassociate(host_address(data)));
+    for (const Transfer& mapping : found) call.report(acc_ev_delete, mapping);
   };
   dispatch(__func__, acc_async_sync, on_device, [] {});
 }

@@ -92,8 +92,8 @@ size_t acc_get_property(int number, acc_device_t type, acc_device_property_t pro
     const auto described = described_device(number, type);
     if (!described)
       return property == acc_property_shared_memory_support && is_plain_host(number, type) ? 1 : 0;
-    if (property == acc_property_memory) return device(*described).capacity();
-    return property == acc_property_free_memory ? device(*described).free_bytes() : 0;
+    if (property == acc_property_memory) return device(*described).user_memory().capacity();
+    return property == acc_property_free_memory ? device(*described).user_memory().free_bytes() : 0;
   });
 }
 

@@ -33,7 +33,7 @@ bool is_idle(Call& call, Number async, Number number) {
   const Number chosen = on_devices(number);
   Device* device = chosen ? &call.device(*chosen) : call.device();
   return device == nullptr ||
-         device->is_idle(async ? Number(acc::queue_for(*async).number) : Number{});
+         device->queues().is_idle(async ? Number(acc::queue_for(*async).number) : Number{});
 }
 
 int test(const EntryPoint& name, Number async, Number number) {
@@ -77,13 +77,12 @@ Device* if_cuda(Device* device) {
 }
 
 /// Asking does not start a device.
-void* native_handle(void* (*FerryPlugin::*operation)(FerryDevice*)) {
+void* native_handle(void* (Backend::*handle)() const) {
   if (follows_libgomp() && !acc::thread_has_used_device()) return nullptr;
   const auto [target, number] = acc::current_choice();
   const Device* device =
       target == acc::Target::devices ? if_cuda(platform().open_device(number)) : nullptr;
-  if (device == nullptr || device->backend().table().*operation == nullptr) return nullptr;
-  return (device->backend().table().*operation)(device->backend().handle());
+  return device == nullptr ? nullptr : (device->backend().*handle)();
 }
 
 }  // namespace
@@ -123,11 +122,11 @@ void acc_set_default_async(int queue) noexcept {
 }
 
 void* acc_get_current_cuda_device() noexcept {
-  return fatal_on_error(__func__, [] { return native_handle(&FerryPlugin::native_device); });
+  return fatal_on_error(__func__, [] { return native_handle(&Backend::native_device); });
 }
 
 void* acc_get_current_cuda_context() noexcept {
-  return fatal_on_error(__func__, [] { return native_handle(&FerryPlugin::native_context); });
+  return fatal_on_error(__func__, [] { return native_handle(&Backend::native_context); });
 }
 
 void* acc_get_cuda_stream(int queue) noexcept {
@@ -136,9 +135,9 @@ void* acc_get_cuda_stream(int queue) noexcept {
     // Synchronous work is ordered with CUDA's default stream, whose handle is null.
     Device* device = call.queue().blocks() ? nullptr : if_cuda(call.device());
     if (device == nullptr) return nullptr;
-    if (device->rules() == Rules::libgomp && !device->has_queue(call.queue().number))
+    if (device->rules() == Rules::libgomp && !device->queues().has_queue(call.queue().number))
       return nullptr;
-    return device->native_queue(call.queue().number);
+    return device->queues().native_queue(call.queue().number);
   });
 }
 
@@ -147,7 +146,7 @@ int acc_set_cuda_stream(int queue, void* stream) noexcept {
     Call call(acc_construct_runtime_api, queue);
     Device* device = call.queue().blocks() ? nullptr : if_cuda(call.device());
     return device != nullptr && stream != nullptr &&
-                   device->set_native_queue(call.queue().number, stream)
+                   device->queues().set_native_queue(call.queue().number, stream)
                ? 1
                : 0;
   });

@@ -128,18 +128,19 @@ Interop* make_interop(Device* device, bool has_stream, const std::vector<int>& p
   Interop interop{
       .device_number = device->number(),
       .runtime = chosen == preferred.end() ? Runtime::cuda : static_cast<Runtime>(*chosen),
-      .cuda_device = *static_cast<int*>(backend.table().native_device(backend.handle())),
-      .context = backend.table().native_context(backend.handle())};
+      .cuda_device = *static_cast<int*>(backend.native_device()),
+      .context = backend.native_context()};
   if (has_stream) {
     interop.queue = queue_numbers().take();
-    interop.stream = device->native_queue(interop.queue);
+    interop.stream = device->queues().native_queue(interop.queue);
   }
   return new Interop(interop);
 }
 
 void use_interop(const Interop* interop) {
   if (interop == nullptr || interop->stream == nullptr) return;
-  if (Device* device = platform().open_device(interop->device_number)) device->wait(interop->queue);
+  if (Device* device = platform().open_device(interop->device_number))
+    device->queues().wait(interop->queue);
 }
 
 void destroy_interop(Interop*& interop) {

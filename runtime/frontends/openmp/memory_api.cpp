@@ -119,7 +119,8 @@ void* omp_target_alloc(std::size_t bytes, int number) noexcept {
     ompt::DataOperation operation{
         ompt::Action::allocate, {0, omp::device_count()}, {0, device.number()}, bytes};
     ompt::Call(caller).perform(operation, [&] {
-      operation.target.address = bits(device.allocate(bytes).value_or(DeviceAddress::null));
+      operation.target.address =
+          bits(device.user_memory().allocate(bytes).value_or(DeviceAddress::null));
     });
     return to_pointer(operation.target.address);
   });
@@ -132,7 +133,8 @@ void omp_target_free(void* memory, int number) noexcept {
     if (omp::is_initial(number)) return std::free(memory);
     Device& device = omp::device_at(number);
     ompt::DataOperation operation{ompt::Action::free, {host_address(memory), device.number()}};
-    ompt::Call(caller).perform(operation, [&] { device.free(device_address(memory)); });
+    ompt::Call(caller).perform(operation,
+                               [&] { device.user_memory().free(device_address(memory)); });
   });
 }
 
@@ -148,7 +150,7 @@ int omp_target_is_present(const void* data, int number) noexcept {
   return fatal_on_error(__func__, [&] {
     // A null pointer needs no storage; programs written for libgomp expect it to count as present.
     if (data == nullptr || !omp::is_device(number)) return is_valid(number) ? 1 : 0;
-    return omp::device_at(number).find(HostRange::of(data, 0)) ? 1 : 0;
+    return omp::device_at(number).present().find(HostRange::of(data, 0)) ? 1 : 0;
   });
 }
 
@@ -166,7 +168,8 @@ int omp_target_associate_ptr(const void* data, const void* memory, std::size_t b
     const DeviceAddress address = device_address(memory) + offset;
     return change_association(
         ompt::Action::associate, data, {address, bytes}, number, caller, [&](Device& device) {
-          return device.associate(HostRange::of(data, bytes), address, Device::Aliasing::allowed);
+          return device.user_memory().associate(HostRange::of(data, bytes), address,
+                                                UserMemory::Aliasing::allowed);
         });
   });
 }
@@ -176,10 +179,10 @@ int omp_target_disassociate_ptr(const void* data, int number) noexcept {
   return fatal_on_error(__func__, [&] {
     if (!omp::is_device(number)) return EINVAL;
     const DeviceAddress address =
-        omp::device_at(number).find(HostRange::of(data, 0)).value_or(DeviceAddress::null);
+        omp::device_at(number).present().find(HostRange::of(data, 0)).value_or(DeviceAddress::null);
     return change_association(
         ompt::Action::disassociate, data, {address}, number, caller,
-        [&](Device& device) { return device.disassociate(host_address(data)); });
+        [&](Device& device) { return device.user_memory().disassociate(host_address(data)); });
   });
 }
 

@@ -176,25 +176,30 @@ void Call::send_launch(bool is_end) {
 }
 
 void Call::observe(std::string_view /*device*/, const Event& event) {
-  const Place on_host{event.host, omp::device_count()};
-  const Place on_device{bits(event.device), number_};
+  const auto on_host = [](const Transfer& data) {
+    return Place{data.host.begin, omp::device_count()};
+  };
+  const auto on_device = [this](const Transfer& data) { return Place{bits(data.device), number_}; };
+  const auto to_device = [&](Action action, const Transfer& data) {
+    return DataOperation{action, on_host(data), on_device(data), data.host.size};
+  };
+  const auto to_host = [&](const Transfer& data) {
+    return DataOperation{Action::from_device, on_device(data), on_host(data), data.host.size};
+  };
   const auto at_once = [this](DataOperation operation) { perform(operation, [] {}); };
-  switch (event.kind) {
-    case Event::Kind::mapped:
-      return at_once({Action::allocate, on_host, on_device, event.bytes});
-    case Event::Kind::unmapped:
-      return at_once({Action::free, on_device});
-    case Event::Kind::attached:
-      return at_once({Action::to_device, on_host, on_device, event.bytes});
-    case Event::Kind::upload:
-      return send({Action::to_device, on_host, on_device, event.bytes}, event.is_end);
-    case Event::Kind::download:
-      return send({Action::from_device, on_device, on_host, event.bytes}, event.is_end);
-    case Event::Kind::launch:
-      return send_launch(event.is_end);
-    default:
-      return;
-  }
+  using event::End;
+  event.match(
+      [&](const event::Mapped& mapped) { at_once(to_device(Action::allocate, mapped.data)); },
+      [&](const event::Unmapped& unmapped) { at_once({Action::free, on_device(unmapped.data)}); },
+      [&](const event::Attached& attached) {
+        at_once(to_device(Action::to_device, attached.pointer));
+      },
+      [&](const event::Upload& copy) { send(to_device(Action::to_device, copy.data), false); },
+      [&](const End<event::Upload>& end) { send(to_device(Action::to_device, end.of.data), true); },
+      [&](const event::Download& copy) { send(to_host(copy.data), false); },
+      [&](const End<event::Download>& end) { send(to_host(end.of.data), true); },
+      [&](const event::Launch&) { send_launch(false); },
+      [&](const End<event::Launch>&) { send_launch(true); });
 }
 
 void report_image(Device& device, FerryBytes image) {

@@ -61,13 +61,13 @@ class HostProgram final : public Program {
     Device& device = target.device();
     for (const VariableEntry& entry : variables_) {
       const HostRange variable = entry.range();
-      if (variable.empty() || (!entry.is_link() && device.find(variable))) continue;
+      if (variable.empty() || (!entry.is_link() && device.present().find(variable))) continue;
       std::unique_lock lock(closing_mutex_);
       if (is_closed_) return;
       // Nobody can change a constant, so regions may as well read the host's.
       const bool constant = is_constant(variable);
       if (!constant) target.adopt_variable(variable);
-      abandon_ = device.backend().table().abandon_variables;
+      plugin_ = &device.backend().plugin();
       if (entry.is_link()) {
         if (constant) continue;
         target.add_linked_global(
@@ -89,7 +89,7 @@ class HostProgram final : public Program {
   void close() {
     const std::lock_guard lock(closing_mutex_);
     is_closed_ = true;
-    if (abandon_ != nullptr) abandon_(to_pointer(object_.extent().begin), object_.extent().size);
+    if (plugin_ != nullptr) plugin_->abandon_variables(object_.extent());
   }
 
  private:
@@ -101,7 +101,8 @@ class HostProgram final : public Program {
   /// Another thread may load it while it is being closed.
   mutable std::mutex closing_mutex_;
   bool is_closed_ = false;
-  mutable decltype(FerryPlugin::abandon_variables) abandon_ = nullptr;
+  /// That of the devices which have loaded it.
+  mutable const Plugin* plugin_ = nullptr;
 };
 
 std::atomic<bool> has_registered{false};

@@ -70,7 +70,7 @@ void run_mirrored(void (*kernel)(void*), void* kernel_data, std::uint64_t contex
   fatal_on_error("a region that names static data", [&] {
     HostAddress done = 0;
     for (const HostRange range : call.named) {
-      for (const Transfer& mapping : call.device.mappings_in(range)) {
+      for (const Transfer& mapping : call.device.present().mappings_in(range)) {
         const bool in_place = bits(mapping.device) == mapping.host.begin;
         if (mapping.host.begin < done || in_place || is_constant(mapping.host)) continue;
         mirrors.emplace_back(mapping);
@@ -103,7 +103,7 @@ void run_host_region(Device& device, Construct& construct, const RegionFacts& fa
                      const FerryHostCall& call, std::string_view name, QueueChoice queue) {
   const std::vector<HostRange>& named = facts.named;
   const auto will_be_mapped = [&](HostRange range) {
-    return !device.mappings_in(range).empty() ||
+    return !device.present().mappings_in(range).empty() ||
            std::ranges::any_of(construct.items,
                                [&](const Item& item) { return item.range.overlaps(range); });
   };
@@ -113,7 +113,7 @@ void run_host_region(Device& device, Construct& construct, const RegionFacts& fa
   if (std::ranges::any_of(named, will_be_mapped)) {
     // The mirrors read these, so they must not be evicted.
     for (const HostRange range : named) {
-      for (const Transfer& mapping : device.mappings_in(range))
+      for (const Transfer& mapping : device.present().mappings_in(range))
         construct.add(Argument::address(mapping.host.begin, mapping.host));
     }
     host.wrapper = run_mirrored;

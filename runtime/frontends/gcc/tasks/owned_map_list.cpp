@@ -48,7 +48,8 @@ OwnedMapList::OwnedMapList(const MapList& maps, Device* device, void** depend)
   // One that is present is known by its address, and has a value of its own on the device.
   const auto dies_with_frame = [&](std::size_t index) {
     const HostAddress address = host_address(maps.addresses[index]);
-    return device != nullptr && own_stack().contains(address) && !device->find(HostRange{address});
+    return device != nullptr && own_stack().contains(address) &&
+           !device->present().find(HostRange{address});
   };
   const auto is_pointer = [&](std::size_t index) {
     if (index == maps.count) return false;

@@ -79,7 +79,7 @@ void for_each_number(Queues queues, Visit visit) {
 
 /// The device may have been shut down since, and then has finished.
 void wait_for(int device_number, int queue_number) {
-  if (Device* device = platform().open_device(device_number)) device->wait(queue_number);
+  if (Device* device = platform().open_device(device_number)) device->queues().wait(queue_number);
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ TargetTask::TargetTask(Device& device, void** depend)
       if (entry.first != device_number_) {
         wait_for(entry.first, awaited);
       } else if (awaited != number_) {
-        device.order(QueueChoice::task(number_), awaited);
+        device.queues().order(QueueChoice::task(number_), awaited);
       }
     });
   }
