@@ -15,6 +15,7 @@ calls_at_most() {
 }
 
 @test "driver calls per operation" {
+  ((LONG_SUITE)) || export WORKLOADS_SHRINK=16
   use_virtual_gpu_as_cuda
   calls_at_most acc-workloads.gcc-ptx launch:3 launch_queued:2 reduce:4 region_8k:4 scratch:0 halo:4 deep_copy:2
   calls_at_most acc-descriptors.gcc-ptx descriptors:2
