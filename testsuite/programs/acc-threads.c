@@ -1,6 +1,6 @@
 /* 8 host threads map, update and launch on private ranges and on shared ones.  Usage:
-   [held|contended]. held: main keeps the shared table mapped; contended: the threads race to create
-   and delete it. */
+   [held|contended] [rounds]. held: main keeps the shared table mapped; contended: the threads race
+   to create and delete it. */
 #include <openacc.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -9,7 +9,8 @@
 
 #include "check.h"
 
-enum { THREADS = 8, ROUNDS = 4000, LEN = 64 };
+enum { THREADS = 8, LEN = 64 };
+static int rounds = 4000;
 static long table[LEN], counts[THREADS];
 static int contend;
 static pthread_barrier_t barrier;
@@ -27,7 +28,7 @@ static void release(void) {
 static void* worker(void* arg) {
   long id = (long)arg, mine[LEN];
   pthread_barrier_wait(&barrier);
-  for (int r = 0; r < ROUNDS; r++) {
+  for (int r = 0; r < rounds; r++) {
     acc_copyin(table, sizeof table);
     acc_create(mine, sizeof mine);
     for (int i = 0; i < LEN; i++) mine[i] = id * r;
@@ -47,6 +48,7 @@ static void* worker(void* arg) {
 
 int main(int argc, char** argv) {
   pthread_t threads[THREADS];
+  if (argc > 2) rounds = atoi(argv[2]);
   if (argc > 1) contend = !strcmp(argv[1], "contended");
   CHECK(argc == 1 || contend || !strcmp(argv[1], "held"));
   require_separate_memory();
@@ -57,8 +59,8 @@ int main(int argc, char** argv) {
   for (int t = 0; t < THREADS; t++) CHECK(!pthread_join(threads[t], NULL));
   for (int t = 0; t < THREADS; t++) CHECK(counts[t] == 0);
   release();
-  for (int t = 0; t < THREADS; t++) CHECK(counts[t] == ROUNDS);
+  for (int t = 0; t < THREADS; t++) CHECK(counts[t] == rounds);
   CHECK(!present(table) && !present(counts));
-  printf("ok %s: %d threads x %d rounds\n", contend ? "contended" : "held", THREADS, ROUNDS);
+  printf("ok %s: %d threads x %d rounds\n", contend ? "contended" : "held", THREADS, rounds);
   return 0;
 }
