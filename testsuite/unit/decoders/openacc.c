@@ -38,14 +38,14 @@ void acc_section(void) {
 }
 
 void acc_members(void) {
-  struct record s;
+  struct Record s;
   NAME(s);
 #pragma acc enter data copyin(s.first, s.last)
 }
 
 void acc_attachments(void) {
   int a[8];
-  struct record s = {.data = a};
+  struct Record s = {.data = a};
   NAME(a), NAME(s);
 #pragma acc enter data copyin(s.data[2 : 3])
 #pragma acc enter data attach(s.data)

@@ -45,7 +45,7 @@ void FUNCTION(section)(void) {
 }
 
 void FUNCTION(members)(void) {
-  struct record s;
+  struct Record s;
   NAME(s);
 #pragma omp target map(to : s.first) map(from : s.last)
   s.last[0] = s.first[0];
@@ -53,7 +53,7 @@ void FUNCTION(members)(void) {
 
 void FUNCTION(attachments)(void) {
   int a[8];
-  struct record s = {.data = a};
+  struct Record s = {.data = a};
   NAME(a), NAME(s);
 #pragma omp target enter data map(to : s.data[2 : 3])
 }

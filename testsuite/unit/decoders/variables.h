@@ -15,7 +15,7 @@ void name_variable(const char* name, const void* address, size_t bytes);
 
 #define NAME(variable) name_variable(#variable, &(variable), sizeof(variable))
 
-struct record {
+struct Record {
   int first[2];
   int middle[2];
   int last[2];
