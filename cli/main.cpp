@@ -143,11 +143,11 @@ int dispatch(Command words) {
   std::vector<std::string> inputs;
   std::string output;
   CLI::App& merge_command = *app.add_subcommand(
-      "merge", "Join the profiles or the traces of a job's ranks, and show imbalance");
+      "merge", "Join the profiles, the traces or the checker's reports of a job's ranks");
   merge_command.add_option("-o,--output", output, "Write the joined JSON there, beside the table")
       ->type_name("FILE");
   merge_command.add_flag("--json", json, "Print the joined JSON instead of the table");
-  merge_command.add_option("FILE", inputs, "All profiles, or all traces")->required()->take_all();
+  merge_command.add_option("FILE", inputs, "All of one kind")->required()->take_all();
 
   try {
     app.parse(Command(words.rbegin(), words.rend()));

@@ -17,6 +17,17 @@ namespace {
 
 bool is_trace(const RankFile& file) { return file.document.contains("traceEvents"); }
 
+bool is_report(const RankFile& file) { return file.document.contains("findings"); }
+
+const char* kind_of(const RankFile& file) {
+  return is_trace(file) ? "a trace" : is_report(file) ? "a checker's report" : "a profile";
+}
+
+[[noreturn]] void refuse_foreign_file(const std::string& path) {
+  throw Error("{} is neither a profile nor a trace of Ferry's, nor its checker's report",
+              in_quotes(path));
+}
+
 /// Null if it has none.
 const Json& field_of(const Json& object, const char* key) {
   static const Json none;
@@ -30,8 +41,8 @@ const Json& header_field(const RankFile& file, const char* key) {
 RankFile read_rank_file(const std::string& path) {
   RankFile file{path, read_without_events(path, [](Json&) {}), path};
   const Json& format = header_field(file, "format");
-  if (format.is_null() || !(is_trace(file) || file.document.contains("sites")))
-    throw Error("{} is neither a profile nor a trace of Ferry's", in_quotes(path));
+  if (format.is_null() || !(is_trace(file) || is_report(file) || file.document.contains("sites")))
+    refuse_foreign_file(path);
   if (format != 1) {
     throw Error("{} has format {}, and this Ferry knows 1; upgrade it", in_quotes(path),
                 json_text(format));
@@ -69,9 +80,10 @@ std::vector<RankFile> read_rank_files(const std::vector<std::string>& paths) {
   std::vector<RankFile> files;
   for (const std::string& path : paths) {
     files.push_back(read_rank_file(path));
-    if (is_trace(files.back()) != is_trace(files.front())) {
-      throw Error("of {} and {}, one is a profile and one a trace; merge each kind by itself",
-                  in_quotes(paths.front()), in_quotes(path));
+    const std::set<std::string_view> kinds{kind_of(files.front()), kind_of(files.back())};
+    if (kinds.size() > 1) {
+      throw Error("of {} and {}, one is {} and one {}; merge each kind by itself",
+                  in_quotes(paths.front()), in_quotes(path), *kinds.begin(), *kinds.rbegin());
     }
   }
   std::ranges::sort(files, {}, [](const RankFile& file) {
@@ -111,8 +123,9 @@ void warn_of_leftovers(const std::vector<RankFile>& files) {
 
 std::string join(const std::vector<RankFile>& files, std::ostream& json) {
   try {
-    std::string table =
-        is_trace(files.front()) ? merge_traces(files, json) : merge_profiles(files, json);
+    std::string table = is_trace(files.front())    ? merge_traces(files, json)
+                        : is_report(files.front()) ? merge_checks(files, json)
+                                                   : merge_profiles(files, json);
     warn_of_incomplete_files(files);
     warn_of_leftovers(files);
     return table;
@@ -132,7 +145,7 @@ Json read_without_events(const std::string& path, const std::function<void(Json&
   bool is_in_array = false;
   const auto keep = [&](int depth, Json::parse_event_t step, Json& value) {
     // Deeper values would be copied by recursion.
-    if (depth > 32) throw Error("{} is neither a profile nor a trace of Ferry's", in_quotes(path));
+    if (depth > 32) refuse_foreign_file(path);
     if (depth == 1 && step == Json::parse_event_t::key) list = value.get<std::string>();
     if (depth == 1) is_in_array = step == Json::parse_event_t::array_start;
     if (!is_in_array || depth != 2 || step != Json::parse_event_t::object_end) return true;

@@ -29,7 +29,8 @@ struct RankFile {
   bool is_incomplete = false;
 };
 
-/// Both write the JSON, and return the table.
+/// These write the JSON, and return the table.
+std::string merge_checks(const std::vector<RankFile>& files, std::ostream& json);
 std::string merge_profiles(const std::vector<RankFile>& files, std::ostream& json);
 std::string merge_traces(const std::vector<RankFile>& files, std::ostream& json);
 

@@ -13,6 +13,7 @@ add_library(ferry_check SHARED
   shadow/access.cpp hooks/access_hooks.cpp hooks/atomic_hooks.cpp shadow/code.cpp report/findings.cpp shadow/heap.cpp hooks/library_hooks.cpp
   shadow/lifetimes.cpp listener.cpp shadow/queued_access.cpp shadow/shadow.cpp shadow/stray_access.cpp hooks/task_hooks.cpp shadow/tasks.cpp
   report/wording.cpp)
+target_sources(ferry_check PRIVATE hooks/next_function.cpp report/causes.cpp report/last_words.cpp shadow/unwritten.cpp)
 add_library(Ferry::check ALIAS ferry_check)
 target_link_libraries(ferry_check PRIVATE ferry_check_core INTERFACE ferry)
 target_compile_options(ferry_check PRIVATE -mcx16)

@@ -7,6 +7,7 @@
 
 #include "runtime/base/error.hpp"
 #include "runtime/check/report/findings.hpp"
+#include "runtime/check/report/last_words.hpp"
 #include "runtime/check/shadow/heap.hpp"
 #include "runtime/check/shadow/lifetimes.hpp"
 #include "runtime/check/shadow/tasks.hpp"
@@ -15,8 +16,6 @@
 
 namespace ferry::check {
 namespace {
-
-constexpr int status_with_findings = 66;
 
 /// One directive's or routine's use of a device.
 struct Call {
@@ -58,6 +57,7 @@ class Listener final : public Checker {
   void close() override {
     const InChecker own;
     flush_findings();
+    if (thread.in_kernel) say_last_words();
   }
 
   void begin_target_task(Dependences dependences) override {
@@ -96,7 +96,7 @@ class Listener final : public Checker {
         [&](const event::Download& download) {
           on_download(device, download.data, site, calls_.back().work);
         },
-        [&](const event::Unchanged& scalar) { on_equal(device, scalar.data); },
+        [&](const event::Unchanged& scalar) { on_equal(device, scalar.data, site); },
         [&](const event::DeviceCopy& copy) {
           on_device_copy(copy.to, copy.from, site, calls_.back().work);
         });

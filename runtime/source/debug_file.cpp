@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <span>
 
 #include "runtime/source/debug_scopes.hpp"
 #include "runtime/source/libdw.hpp"
@@ -37,16 +38,35 @@ bool move_to_call(Dwarf_Die& unit, Dwarf_Die& inlined, SourceLocation& location)
   return file != nullptr;
 }
 
-/// Nothing unless the attribute is a single operation there.
+/// Nothing unless the attribute is a single operation there, or that and a distance. GCC gathers
+/// the variables that contained procedures use in one record, and gives their distances in that.
 std::optional<Dwarf_Op> place_of(Dwarf_Die& die, unsigned attribute, Dwarf_Addr address) {
   Dwarf_Attribute storage;
   Dwarf_Op* operations = nullptr;
   std::size_t count = 0;
   if (libdw()->attr_integrate(&die, attribute, &storage) == nullptr ||
-      libdw()->getlocation_addr(&storage, address, &operations, &count, 1) != 1 || count != 1) {
+      libdw()->getlocation_addr(&storage, address, &operations, &count, 1) != 1 || count == 0) {
     return {};
   }
-  return *operations;
+  Dwarf_Op place = *operations;
+  for (const Dwarf_Op& next : std::span(operations, count).subspan(1)) {
+    if (next.atom != DW_OP_plus_uconst) return {};
+    place.number += next.number;
+  }
+  return place;
+}
+
+std::optional<std::size_t> element_bytes_of(Dwarf_Die& type) {
+  if (libdw()->tag(&type) != DW_TAG_pointer_type) return 0;
+  Dwarf_Attribute attribute;
+  Dwarf_Die element;
+  Dwarf_Word bytes = 0;
+  if (libdw()->formref_die(libdw()->attr_integrate(&type, DW_AT_type, &attribute), &element) ==
+          nullptr ||
+      libdw()->aggregate_size(&element, &bytes) != 0 || bytes == 0) {
+    return {};
+  }
+  return bytes;
 }
 
 std::optional<std::uint64_t> register_value(const StackFrame& frame, int number) {
@@ -100,6 +120,7 @@ struct FrameReader {
         libdw()->attr_integrate(&type, DW_AT_data_location, &attribute) != nullptr;
     const bool points = is_descriptor || libdw()->tag(&type) == DW_TAG_pointer_type ||
                         libdw()->tag(&type) == DW_TAG_reference_type;
+    variable.element_bytes = element_bytes_of(type);
     if (const auto value = register_value(frame, place->atom - DW_OP_reg0)) {
       variable.target = points ? *value : 0;
     } else if (const HostAddress storage = storage_at(*place)) {

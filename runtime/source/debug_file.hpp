@@ -29,6 +29,8 @@ class DebugFile {
     HostRange storage;
     /// What it points to, if it may be a pointer or an array's descriptor; otherwise 0.
     HostAddress target = 0;
+    /// The size of what a pointer points to, if that is known. 0 for any other type.
+    std::optional<std::size_t> element_bytes{};
   };
 
   /// Null if no file has the address. Each file is read once.

@@ -37,7 +37,8 @@ VariableNames::VariableNames() {
   const auto add = [this](const DebugFile::Variable& variable) {
     if (!variable.storage.empty())
       storage_.try_emplace(variable.storage.end(), variable.storage, variable.name);
-    if (variable.target != 0) pointers_.try_emplace(variable.target, variable.name);
+    if (variable.target != 0)
+      pointers_.try_emplace(variable.target, Pointer{variable.name, variable.element_bytes});
   };
   constexpr std::size_t most_frames = 32;
   std::set<std::shared_ptr<DebugFile>> files;
@@ -76,8 +77,13 @@ std::string VariableNames::name_of(HostRange range, const char* compilers_name) 
   const auto holder = storage_.upper_bound(range.begin);
   if (holder != storage_.end() && holder->second.first.contains(range.begin))
     return holder->second.second;
-  const auto pointer = pointers_.find(range.begin);
-  return pointer == pointers_.end() ? "" : pointer->second;
+  const Pointer* pointer = pointer_to(range.begin);
+  return pointer == nullptr ? "" : pointer->name;
+}
+
+const VariableNames::Pointer* VariableNames::pointer_to(HostAddress address) const {
+  const auto found = pointers_.find(address);
+  return found == pointers_.end() ? nullptr : &found->second;
 }
 
 }  // namespace ferry

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "mapping/address.hpp"
@@ -18,6 +19,12 @@ std::string named_range(const std::string& name, HostRange range);
 
 class VariableNames {
  public:
+  struct Pointer {
+    std::string name;
+    /// As in DebugFile::Variable.
+    std::optional<std::size_t> element_bytes;
+  };
+
   VariableNames();
 
   /// The variable that holds the range's start, or else one that points to it. Empty if none is
@@ -29,11 +36,13 @@ class VariableNames {
 
   /// The largest variable that holds the address; empty if none is known.
   [[nodiscard]] HostRange storage_at(HostAddress address) const;
+  /// The innermost variable that points to just that address; null if none is known.
+  [[nodiscard]] const Pointer* pointer_to(HostAddress address) const;
 
  private:
   /// By their ends.
   std::map<HostAddress, std::pair<HostRange, std::string>> storage_;
-  std::map<HostAddress, std::string> pointers_;
+  std::map<HostAddress, Pointer> pointers_;
 };
 
 }  // namespace ferry

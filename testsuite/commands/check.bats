@@ -18,7 +18,7 @@ build() { "$FERRY" cc --check "$GCC" -fopenacc -O1 "$@" -o bug; }
   run -66 --separate-stderr ./bug
   [[ -z $output && $stderr == "ferry: check: ${lines_named[2]}: reads 'rho' on the host, but the kernel at ${lines_named[1]} changed it on the device [stale-host-read]
 ferry:   mapped at ${lines_named[0]} in main
-ferry:   mend: add \`acc update self(rho)\` before this line
+ferry:   mend: add \`acc update self(rho[0:1000])\` before this line
 ferry: check: 1 finding" ]]
   run -66 "$FERRY" run --profile -- ./bug
   [[ $output == *"stale-host-read]"*"in all"* ]]

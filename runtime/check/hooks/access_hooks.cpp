@@ -49,7 +49,8 @@ FERRY_ACCESS_HOOKS(__sanitizer_cov_load8, __sanitizer_cov_store8, std::uint64_t)
 FERRY_WIDE_ACCESS_HOOKS(__sanitizer_cov_load16, __sanitizer_cov_store16)
 
 void __tsan_read_range(const void* address, std::size_t bytes) {
-  check::on_range(address, bytes, Kind::read, FERRY_CALLER);
+  if (bytes > 0)
+    check::examine_aggregate(HostRange::of(address, bytes), host_address(FERRY_CALLER));
 }
 void __tsan_write_range(const void* address, std::size_t bytes) {
   check::on_range(address, bytes, Kind::write, FERRY_CALLER);

@@ -1,18 +1,17 @@
 // The definition that a hook stands in front of.
 #pragma once
 
-#include <dlfcn.h>
-
-#include "runtime/source/fatal.hpp"
-
 namespace ferry::check {
+
+/// The symbol in a library other than the checker, even one that was opened for private use. Null
+/// if there is none.
+void* find_next(const char* name);
+/// Ends the process if there is none.
+void* require_next(const char* name);
 
 template <class Signature>
 Signature* next_function(const char* name) {
-  void* function = dlsym(RTLD_NEXT, name);
-  if (function == nullptr)
-    die({name, Site::unknown}, "no library after Ferry's checker defines it");
-  return reinterpret_cast<Signature*>(function);
+  return reinterpret_cast<Signature*>(require_next(name));
 }
 
 }  // namespace ferry::check

@@ -11,6 +11,8 @@
 #include "runtime/base/error.hpp"
 #include "runtime/base/job.hpp"
 #include "runtime/base/json_text.hpp"
+#include "runtime/check/report/causes.hpp"
+#include "runtime/check/report/last_words.hpp"
 #include "runtime/check/report/suppressions.hpp"
 #include "runtime/check/report/wording.hpp"
 #include "runtime/check/shadow/thread.hpp"
@@ -21,6 +23,26 @@
 
 namespace ferry::check {
 namespace {
+
+Json json_of(const Cause& cause) {
+  const Worded& words = cause.words;
+  const auto place = [](const SourceLocation& location) {
+    return location.line == 0 && location.address.empty() ? Json() : Json(location.place());
+  };
+  return {{"kind", bug_names.at(static_cast<std::size_t>(words.bug))},
+          {"is_note", words.bug == Bug::left_mapped},
+          {"location", words.location.place()},
+          {"file", words.location.file},
+          {"line", words.location.line},
+          {"function", words.location.function},
+          {"variable", words.variable},
+          {"mapped_at", place(words.mapped_at)},
+          {"other", place(words.other)},
+          {"kernel", place(words.kernel)},
+          {"message", words.message},
+          {"mend", words.mend},
+          {"also_at", cause.also_at}};
+}
 
 /// Guarded by the records' mutex.
 struct Findings {
@@ -34,28 +56,35 @@ struct Findings {
   /// A compiler may make several accesses of one line.
   std::set<std::pair<Bug, std::string>> seen_lines;
   std::vector<Finding> waiting;
-  std::size_t written = 0;
+  std::vector<Cause> causes;
+  /// A suppression that names the first line's variable covers its other names too.
+  std::vector<Cause> suppressed_causes;
   std::size_t bugs = 0;
-  std::size_t suppressed = 0;
 
   /// The file is whole after each finding, since a program with a bug may well crash.
-  void write(const std::string& entry, bool last) {
+  void write(bool last) {
     if (!file) return;
-    file->append(
-        entry, text("\n],\"suppressed\":{}{}}}\n", suppressed, last ? "" : R"(,"incomplete":true)"),
-        last);
+    std::string whole = json_text(file->header());
+    whole.back() = ',';
+    whole += R"("findings":[)";
+    for (const Cause& cause : causes)
+      whole += (&cause == causes.data() ? "\n" : ",\n") + json_text(json_of(cause));
+    whole += text("\n],\"suppressed\":{}{}}}\n", suppressed_causes.size(),
+                  last ? "" : R"(,"incomplete":true)");
+    file->replace(whole, last);
   }
 
   void start_file() {
     if (!file_name) return;
-    std::string header = json_text(file.emplace(*file_name, "checker's report").header());
-    header.back() = ',';
-    write(header + R"("findings":[)", false);
+    file.emplace(*file_name, "checker's report");
+    write(false);
   }
 
   void start_in_child() {
     process.store(getpid());
-    written = bugs = suppressed = 0;
+    causes.clear();
+    suppressed_causes.clear();
+    bugs = 0;
     try {
       start_file();
     } catch (const Error& error) {
@@ -84,22 +113,42 @@ Suppressions read_suppressions(const std::string& name) {
   return {contents.view(), name};
 }
 
-Json json_of(const Worded& words) {
-  const auto place = [](const SourceLocation& location) {
-    return location.line == 0 && location.address.empty() ? Json() : Json(location.place());
-  };
-  return {{"kind", bug_names.at(static_cast<std::size_t>(words.bug))},
-          {"is_note", words.bug == Bug::left_mapped},
-          {"location", words.location.place()},
-          {"file", words.location.file},
-          {"line", words.location.line},
-          {"function", words.location.function},
-          {"variable", words.variable},
-          {"mapped_at", place(words.mapped_at)},
-          {"other", place(words.other)},
-          {"kernel", place(words.kernel)},
-          {"message", words.message},
-          {"mend", words.mend}};
+std::string other_lines_of(const Cause& cause) {
+  constexpr std::size_t most_named = 8;
+  const std::size_t count = cause.also_at.size();
+  std::string line =
+      text("note: {}the finding at {} also shows at ", rank_prefix(), cause.words.location.place());
+  for (std::size_t index = 0; index < std::min(count, most_named); ++index)
+    line += (index == 0 ? "" : ", ") + cause.also_at[index];
+  return count > most_named ? text("{} and {} more", line, count - most_named) : line;
+}
+
+std::vector<std::string> summary_of(const Findings& all) {
+  std::vector<std::string> lines;
+  for (const Cause& cause : all.causes) {
+    if (!cause.also_at.empty()) lines.push_back(other_lines_of(cause));
+  }
+  const std::size_t suppressed = all.suppressed_causes.size();
+  lines.push_back(text("check: {}{} finding{}{}", rank_prefix(), all.bugs, all.bugs == 1 ? "" : "s",
+                       suppressed == 0 ? "" : text(", and {} suppressed", suppressed)));
+  return lines;
+}
+
+Cause* find_cause(std::vector<Cause>& causes, const Finding& finding, const Worded& words) {
+  const auto found = std::ranges::find_if(
+      causes, [&](const Cause& cause) { return cause.explains(finding, words); });
+  return found == causes.end() ? nullptr : &*found;
+}
+
+bool suppress(const Finding& finding, const Worded& words) {
+  Findings& all = findings();
+  const std::string_view kind = bug_names.at(static_cast<std::size_t>(words.bug));
+  const Cause* cause = find_cause(all.suppressed_causes, finding, words);
+  if (!all.suppressions.covers(kind, words.location, words.variable) &&
+      (cause == nullptr || !all.suppressions.covers(kind, words.location, cause->words.variable)))
+    return false;
+  if (cause == nullptr) all.suppressed_causes.push_back({finding, words});
+  return true;
 }
 
 void publish(const Finding& finding) {
@@ -107,15 +156,16 @@ void publish(const Finding& finding) {
   const Worded words = put_into_words(finding, all.language.load());
   if (!all.seen_lines.emplace(words.bug, words.location.place()).second) return;
   if (!has_own_findings()) all.start_in_child();
-  if (all.suppressions.covers(bug_names.at(static_cast<std::size_t>(words.bug)), words.location,
-                              words.variable)) {
-    ++all.suppressed;
-    all.write("", false);
-    return;
+  if (suppress(finding, words)) return all.write(false);
+  if (Cause* cause = find_cause(all.causes, finding, words)) {
+    cause->also_at.push_back(words.location.place());
+  } else {
+    if (words.bug != Bug::left_mapped) ++all.bugs;
+    print_lines(words.lines());
+    all.causes.push_back({finding, words});
   }
-  if (words.bug != Bug::left_mapped) ++all.bugs;
-  print_lines(words.lines());
-  all.write((all.written++ == 0 ? "\n" : ",\n") + json_text(json_of(words)), false);
+  all.write(false);
+  if (all.bugs > 0) set_last_words(summary_of(all));
 }
 
 }  // namespace
@@ -154,6 +204,7 @@ void report(Finding finding) {
   for (const StackFrame& frame : programs_frames(most_callers))
     finding.callers.push_back(Site{frame.return_address});
   finding.in_kernel = thread.in_kernel;
+  finding.on_device |= thread.in_kernel;
   if (thread.in_kernel) {
     finding.kernel = records().kernel_site;
     findings().waiting.push_back(std::move(finding));
@@ -172,13 +223,21 @@ bool finish_findings() {
   flush_findings();
   const std::lock_guard lock(records().mutex);
   Findings& all = findings();
-  all.write("", true);
+  all.write(true);
   if (all.bugs == 0) return false;
   for (const std::string& rule : all.suppressions.unused())
     print_line(text("note: {}{} matched no finding", rank_prefix(), rule));
-  print_line(text("check: {}{} finding{}{}", rank_prefix(), all.bugs, all.bugs == 1 ? "" : "s",
-                  all.suppressed == 0 ? "" : text(", and {} suppressed", all.suppressed)));
+  print_lines(summary_of(all));
   return true;
+}
+
+void stop_at_findings(std::string_view reason) {
+  flush_findings();
+  if (!has_own_findings() || findings().bugs == 0) return;
+  static_cast<void>(std::fflush(nullptr));
+  print_line(text("error: {}{}", rank_prefix(), reason));
+  say_last_words();
+  std::_Exit(status_with_findings);
 }
 
 void note_language(std::string_view directive) {

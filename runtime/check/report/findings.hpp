@@ -1,5 +1,5 @@
-// Findings: each is reported once, unless the user has suppressed it. docs/checking.md lists the
-// kinds.
+// Findings: each cause is reported once, unless the user has suppressed it. docs/checking.md lists
+// the kinds.
 #pragma once
 
 #include <optional>
@@ -30,6 +30,8 @@ inline constexpr std::array<std::string_view, 10> bug_names{
     "missing-wait",      "freed-while-mapped",
     "beyond-allocation", "left-mapped"};
 
+inline constexpr int status_with_findings = 66;
+
 /// The facts, gathered where it happens. Words come later, on a thread that can name the variable.
 struct Finding {
   Bug bug;
@@ -50,6 +52,22 @@ struct Finding {
   /// Filled in by `report`.
   Site kernel = Site::unknown;
   std::vector<Site> callers{};
+
+  /// For a stale read: all that has written the mapping's newer values.
+  std::vector<Site> writers{};
+  /// For `unwritten_read`: the mapping that a copy has taken the bytes from. `other` is that copy.
+  std::optional<Mapped> source{};
+  /// For `missing_wait`: the earlier work, the latest that there was, and the former's request.
+  WorkId work = 0;
+  WorkId newest_work = 0;
+  const WorkOrder::Request* request = nullptr;
+  /// Of the device's copy, which a library too can be given.
+  bool on_device = false;
+
+  /// The one whose directive is to be mended; null if there is none.
+  [[nodiscard]] const Mapped* blamed_mapping() const {
+    return source ? &*source : mapping ? &*mapping : nullptr;
+  }
 };
 
 /// Reads the settings. Ends the process if a file that they name will not do.
@@ -67,6 +85,8 @@ void flush_findings();
 bool has_own_findings();
 /// Prints the summary. Returns whether there were findings.
 bool finish_findings();
+/// If there are findings, ends the process with that reason and their summary.
+void stop_at_findings(std::string_view reason);
 
 /// Mends are in the language of the directive or routine that was last used.
 void note_language(std::string_view directive);

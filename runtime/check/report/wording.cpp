@@ -2,6 +2,7 @@
 
 #include "runtime/base/job.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/check/shadow/heap.hpp"
 #include "runtime/source/variable_names.hpp"
 
 namespace ferry::check {
@@ -22,8 +23,7 @@ SourceLocation users_location(const Finding& finding) {
   return location;
 }
 
-std::string variable_of(const Finding& finding) {
-  const VariableNames names;
+std::string variable_of(const Finding& finding, const VariableNames& names) {
   std::string name =
       finding.mapping ? names.name_of(finding.mapping->host, finding.mapping->name) : "";
   for (const HostRange range : {finding.allocation, finding.data}) {
@@ -32,14 +32,36 @@ std::string variable_of(const Finding& finding) {
   return name;
 }
 
+bool is_in_fortran(const SourceLocation& location) {
+  const std::size_t dot = location.file.rfind('.');
+  return dot != std::string::npos && location.file.find_first_of("fF", dot) == dot + 1;
+}
+
+/// How a clause names the range, by a pointer to its start or to its heap block's. A C pointer's
+/// bare name would stand for the pointer itself. Empty if there is none.
+std::string section_by_pointer(HostRange range, const VariableNames& names, bool in_fortran) {
+  const auto block = find_heap_block({range.begin, 1});
+  for (const HostAddress base : {range.begin, block ? block->range.begin : range.begin}) {
+    const VariableNames::Pointer* pointer = names.pointer_to(base);
+    if (pointer == nullptr) continue;
+    if (in_fortran || pointer->element_bytes == 0U) return pointer->name;
+    const std::size_t bytes = pointer->element_bytes.value_or(range.size + 1);
+    if (range.size < bytes) return pointer->name + (base == range.begin ? "[0:n]" : "[first:n]");
+    return text("{}[{}:{}]", pointer->name, (range.begin - base) / bytes, range.size / bytes);
+  }
+  return {};
+}
+
 /// Fills in the message and the mend.
 class Writer {
  public:
-  Writer(const Finding& finding, Language language, Worded& words)
+  Writer(const Finding& finding, Language language, const VariableNames& names, Worded& words)
       : finding_(finding),
+        names_(names),
+        fortran_(is_in_fortran(words.location)),
         openacc_(language == Language::openacc),
         words_(words),
-        clause_(words.variable.empty() ? "..." : words.variable),
+        clause_(clause_for(finding.blamed_mapping())),
         data_(words.variable.empty() ? text("the data at {:#x}", finding.data.begin)
                                      : in_quotes(words.variable)),
         by_(is_known(words.other) ? words.other.place() : "") {}
@@ -50,17 +72,11 @@ class Writer {
       case Bug::stale_host_read:
         return stale_host_read(subject);
       case Bug::stale_device_read:
-        return say(text("{} on the device, but {} changed it on the host", subject,
-                        by_.empty() ? "the program" : by_),
-                   text("add `{}` after that change", update_device()));
+        return stale_device_read(subject);
       case Bug::unwritten_read:
         return unwritten_read(subject);
       case Bug::host_memory_in_kernel:
-        return say(text("{} in a kernel, through a pointer to host memory", subject),
-                   text("map what the pointer points to, as in `{}`; if it is a member, do that "
-                        "after its struct",
-                        openacc_ ? "acc enter data copyin(s.p[0:n])"
-                                 : "omp target enter data map(to: s.p[0:n])"));
+        return host_memory_in_kernel(subject);
       case Bug::outside_section:
         return outside_section(subject);
       case Bug::device_pointer_on_host:
@@ -89,6 +105,23 @@ class Writer {
     words_.message = std::move(message);
     words_.mend = std::move(mend);
   }
+  [[nodiscard]] std::string clause_for(const Mapped* mapping) const {
+    if (mapping == nullptr) return words_.variable.empty() ? "..." : words_.variable;
+    const std::string name = names_.name_of(mapping->host, mapping->name);
+    if (!given_name(mapping->name).empty() ||
+        names_.storage_at(mapping->host.begin) == mapping->host)
+      return name;
+    const std::string section = section_by_pointer(mapping->host, names_, fortran_);
+    return !section.empty() ? section : name.empty() ? "..." : name;
+  }
+  [[nodiscard]] std::string how_to_suppress() const {
+    return text("put `{} {}` in the file that FERRY_CHECK_SUPPRESS names",
+                bug_names.at(static_cast<std::size_t>(finding_.bug)),
+                finding_.mapping_has_ended && !words_.variable.empty() &&
+                        finding_.bug != Bug::unwritten_read
+                    ? words_.variable.substr(0, words_.variable.find('['))
+                    : words_.location.place());
+  }
   [[nodiscard]] std::string update_device() const {
     return text("{}({})", openacc_ ? "acc update device" : "omp target update to", clause_);
   }
@@ -97,29 +130,77 @@ class Writer {
                 openacc_ ? "acc exit data delete(" : "omp target exit data map(release: ", clause_);
   }
 
+  /// The program may have meant the kernel's changes to be lost.
+  [[nodiscard]] std::string copy_back_or_suppress() const {
+    return text(
+        "copy it back where the mapping ends, with {}; if the device's is a working copy and the "
+        "old values are meant, {}",
+        openacc_ ? "`copy` or `copyout`" : "`tofrom` or `from`", how_to_suppress());
+  }
+  [[nodiscard]] std::string kernel_or_copy() const {
+    return by_.empty() ? "a copy" : "the kernel at " + by_;
+  }
+
   void stale_host_read(const std::string& subject) {
-    const std::string message = text("{} on the host, but {} changed it on the device", subject,
-                                     by_.empty() ? "a copy" : "the kernel at " + by_);
-    if (finding_.mapping_has_ended) {
+    const std::string message =
+        text("{} on the host, but {} changed it on the device", subject, kernel_or_copy());
+    if (finding_.mapping_has_ended)
       return say(message + ", and the mapping ended without copying it back",
-                 text("copy it back where the mapping ends, with {}",
-                      openacc_ ? "`copy` or `copyout`" : "`tofrom` or `from`"));
-    }
+                 copy_back_or_suppress());
     say(message, text("add `{}({})` before this line",
                       openacc_ ? "acc update self" : "omp target update from", clause_));
   }
 
-  void unwritten_read(const std::string& subject) {
-    const char* clauses = openacc_ ? "`copyin` or `copy`" : "`to` or `tofrom`";
-    if (!finding_.in_kernel) {
-      return say(
-          subject + " on the host, where a copy has put device memory that was never written",
-          text("map it with {}, or copy back only the part that the kernel writes",
-               openacc_ ? "`copy`" : "`tofrom`"));
+  void stale_device_read(const std::string& subject) {
+    if (finding_.mapping_has_ended) {
+      return say(text("{} on the device, but {} changed it in an earlier mapping, which ended "
+                      "without copying it back",
+                      subject, kernel_or_copy()),
+                 copy_back_or_suppress());
     }
-    say(subject + " on the device, where it was never written",
-        finding_.mapping ? text("map it with {}, or add `{}`", clauses, update_device())
-                         : "write it first");
+    say(text("{} on the device, but {} changed it on the host", subject,
+             by_.empty() ? "the program" : by_),
+        text("add `{}` after that change", update_device()));
+  }
+
+  void unwritten_read(const std::string& subject) {
+    const char* side = finding_.on_device ? "device" : "host";
+    const bool is_mapped = finding_.blamed_mapping() != nullptr;
+    const bool is_first_hand = by_.empty() && (finding_.on_device || !is_mapped);
+    const std::string message =
+        is_first_hand ? text("{} on the {}, where it was never written", subject, side)
+                      : text("{} on the {}, where {} has put device memory that was never written",
+                             subject, side, by_.empty() ? "a copy" : "the copy at " + by_);
+    const std::string it = finding_.source && clause_ != "..." ? text("`{}`", clause_) : "it";
+    std::string mend = is_first_hand ? "write it first" : "write it before it is copied";
+    if (is_mapped && is_first_hand) {
+      mend = text("map it with {}, or add `{}`",
+                  openacc_ ? "`copyin` or `copy`" : "`to` or `tofrom`", update_device());
+    } else if (is_mapped) {
+      mend = text("map {} with {}, or copy back only the part that the kernel writes", it,
+                  openacc_ ? "`copy`" : "`tofrom`");
+    }
+    say(message, text("{}; if this line only copies the values, {}", mend, how_to_suppress()));
+  }
+
+  void host_memory_in_kernel(const std::string& subject) {
+    const HostRange range = finding_.mapping ? finding_.mapping->host : finding_.allocation;
+    std::string section = range.empty() ? "" : section_by_pointer(range, names_, fortran_);
+    if (section.empty()) section = fortran_ ? "p" : "p[0:n]";
+    const char* member = fortran_ ? "s%p" : "s.p[0:n]";
+    const std::string message = text("{} in a kernel, through a pointer to host memory", subject);
+    if (finding_.mapping) {
+      const char* clause = openacc_ ? "present(" : "map(alloc: ";
+      return say(message,
+                 text("the data is mapped, but the pointer is not translated: add `{0}{1})` to the "
+                      "construct, or `{0}{2})` if it is a member",
+                      clause, section, member));
+    }
+    say(message,
+        text("map what the pointer points to, with `{}{})` on the construct; if it is a "
+             "member, with `{}{})` after its struct is mapped",
+             openacc_ ? "copy(" : "map(tofrom: ", section,
+             openacc_ ? "acc enter data copyin(" : "omp target enter data map(to: ", member));
   }
 
   void outside_section(const std::string& subject) {
@@ -136,8 +217,14 @@ class Writer {
   }
 
   void missing_wait(const std::string& subject) {
-    const std::string message = text("{}{}, but the work that {} queued may still be using it",
-                                     subject, finding_.in_kernel ? " on the device" : "", by_);
+    const char* side = finding_.in_kernel ? " on the device" : "";
+    if (const WorkOrder::Request* request = finding_.request) {
+      return say(text("{}{}, but the {} at {} may still be using it", subject, side,
+                      request->routine, by_),
+                 text("complete that before this, with {}", request->wait));
+    }
+    const std::string message =
+        text("{}{}, but the work that {} queued may still be using it", subject, side, by_);
     if (!finding_.queue)
       return say(message, "add `omp taskwait` before this, or `depend` clauses that order the two");
     const auto number = [](int queue) { return queue < 0 ? "" : text("({})", queue); };
@@ -146,6 +233,8 @@ class Writer {
   }
 
   const Finding& finding_;
+  const VariableNames& names_;
+  bool fortran_;
   bool openacc_;
   Worded& words_;
   std::string clause_;
@@ -156,13 +245,15 @@ class Writer {
 }  // namespace
 
 Worded put_into_words(const Finding& finding, Language language) {
+  const VariableNames names;
+  const Mapped* mapping = finding.blamed_mapping();
   Worded words{.bug = finding.bug,
                .location = users_location(finding),
-               .variable = variable_of(finding),
-               .mapped_at = locate(finding.mapping ? finding.mapping->site : Site::unknown),
+               .variable = variable_of(finding, names),
+               .mapped_at = locate(mapping != nullptr ? mapping->site : Site::unknown),
                .other = locate(finding.other),
                .kernel = locate(finding.kernel)};
-  Writer(finding, language, words).write();
+  Writer(finding, language, names, words).write();
   return words;
 }
 

@@ -1,9 +1,14 @@
 #include "runtime/check/shadow/access.hpp"
 
+#include <set>
+#include <utility>
+
 #include "runtime/check/report/findings.hpp"
 #include "runtime/check/shadow/code.hpp"
+#include "runtime/check/shadow/heap.hpp"
 #include "runtime/check/shadow/queued_access.hpp"
 #include "runtime/check/shadow/stray_access.hpp"
+#include "runtime/check/shadow/unwritten.hpp"
 
 namespace ferry::check {
 namespace {
@@ -15,9 +20,15 @@ struct Access {
   HostAddress shadow;
   Kind kind;
   Site site;
+  /// It only passes unwritten bytes on.
+  bool is_copy = false;
+  /// What a library does, which can take either side's memory. Null for the program's own code.
+  const char* library_verb = nullptr;
 
   [[nodiscard]] bool writes() const { return kind == Kind::write || kind == Kind::atomic_write; }
-  [[nodiscard]] const char* verb() const { return writes() ? "writes" : "reads"; }
+  [[nodiscard]] const char* verb() const {
+    return library_verb != nullptr ? library_verb : writes() ? "writes" : "reads";
+  }
   [[nodiscard]] std::uint8_t value(std::size_t index) const {
     return static_cast<const std::uint8_t*>(to_pointer(data.begin))[index];
   }
@@ -149,6 +160,20 @@ void blame_ended_mapping(Finding& finding) {
     finding.other = site_of_writer((after == writers.begin() ? after : std::prev(after))->second);
 }
 
+/// All that has written the other side's copy of what is stale on this one.
+std::vector<Site> writers_of_stale(HostRange stale, HostAddress other) {
+  std::set<std::uint32_t> writers;
+  std::optional<std::uint32_t> last;
+  for (std::size_t offset = 0; offset < stale.size; offset += 4) {
+    if ((Cell(stale.begin + offset).flags() & flag::stale) == 0) continue;
+    const std::uint32_t writer = Cell(other + offset).writer();
+    if (std::exchange(last, writer) != writer) writers.insert(writer);
+  }
+  std::vector<Site> sites;
+  std::ranges::transform(writers, std::back_inserter(sites), site_of_writer);
+  return sites;
+}
+
 void check_stale(const Access& access, std::size_t index) {
   const HostAddress shadow = access.shadow + index;
   const bool on_device = (Cell(shadow).flags() & flag::device) != 0;
@@ -173,7 +198,28 @@ void check_stale(const Access& access, std::size_t index) {
           ((&cell.flags())[index] & flag::stale) != 0 && values[index] != access.value(index);
     if (!differs) return;
   }
-  if (is_new(bug, access.site)) report(std::move(finding));
+  if (!is_new(bug, access.site)) return;
+  if (const auto& mapping = finding.mapping; mapping && !finding.mapping_has_ended) {
+    finding.writers = on_device ? writers_of_stale(mapping->twin_range(), mapping->host.begin)
+                                : writers_of_stale(mapping->host, mapping->twin);
+    finding.writers.push_back(finding.other);
+  }
+  report(std::move(finding));
+}
+
+void report_unwritten(const Access& access) {
+  Finding finding = finding_at(Bug::unwritten_read, access, access.shadow);
+  if (!finding.mapping) blame_ended_mapping(finding);
+  finding.other = Site::unknown;
+  finding.on_device = (Cell(access.shadow).flags() & flag::device) != 0 &&
+                      (thread.in_kernel || access.library_verb != nullptr);
+  trace_unwritten(access.shadow, finding);
+  if (const auto block = find_heap_block(finding.data)) finding.allocation = block->range;
+  for (auto& [label, device] : records().devices) {
+    if (const auto* entry = device.user_memory.find(finding.data))
+      finding.allocation = entry->first;
+  }
+  report(std::move(finding));
 }
 
 void check_read(const Access& access, Flags found, Flags in_all) {
@@ -187,10 +233,7 @@ void check_read(const Access& access, Flags found, Flags in_all) {
       return note_write(access, found);
     if (!is_new(Bug::unwritten_read, access.site)) return;
     const std::lock_guard lock(records().mutex);
-    Finding finding = finding_at(Bug::unwritten_read, access, access.shadow);
-    if (!finding.mapping) blame_ended_mapping(finding);
-    finding.other = Site::unknown;
-    return report(std::move(finding));
+    return report_unwritten(access);
   }
 
   std::optional<std::size_t> first;
@@ -207,7 +250,7 @@ void check_read(const Access& access, Flags found, Flags in_all) {
   if (first && !has_seen(bug, access.site)) check_stale(access, *first);
 }
 
-void examine_part(Access access, bool is_copy) {
+void examine_part(const Access& access) {
   const Chunk* chunk = find_chunk(access.shadow);
   Flags found = 0;
   Flags in_all = chunk == nullptr ? 0 : 0xff;
@@ -219,18 +262,20 @@ void examine_part(Access access, bool is_copy) {
     }
   }
   if (found == 0 && !thread.in_kernel) return;
-  if (!thread.in_kernel && (found & flag::device) != 0)
+  if (!thread.in_kernel && (found & flag::device) != 0 && access.library_verb == nullptr &&
+      !is_shared_with_host(access.data))
     return check_hosts_access(access.data, access.verb(), access.site);
 
   if ((found & flag::queued) != 0 || (thread.in_kernel && thread.work != 0)) {
     const bool is_atomic = access.kind == Kind::atomic_read || access.kind == Kind::atomic_write;
-    if (!is_atomic || !thread.in_kernel)
+    const bool is_past = access.library_verb != nullptr && access.writes();
+    if (!is_past && (!is_atomic || !thread.in_kernel))
       follow_use({{access.shadow, access.data.size}, access.writes(), access.verb(), access.site},
                  thread.work, thread.in_kernel);
   }
   if (access.writes()) return note_write(access, found);
   if ((found & (flag::stale | flag::unwritten)) != 0)
-    check_read(access, found, is_copy ? 0 : in_all);
+    check_read(access, found, access.is_copy ? 0 : in_all);
 }
 
 bool is_device_memory(HostRange range) {
@@ -242,11 +287,11 @@ bool is_device_memory(HostRange range) {
 }
 
 /// Returns where the range's shadow is; nothing if a kernel's access has none.
-std::optional<HostAddress> examine_range(HostRange range, Kind kind, HostAddress code,
-                                         bool is_copy) {
-  if (thread.in_checker || thread.is_in_kernels_frames(range.begin)) return {};
+std::optional<HostAddress> examine_range(HostRange range, Kind kind, HostAddress code, bool is_copy,
+                                         const char* library_verb = nullptr) {
+  if (thread.in_checker || thread.in_library || thread.is_in_kernels_frames(range.begin)) return {};
   const InChecker own;
-  Access access{range, range.begin, kind, Site{code}};
+  Access access{range, range.begin, kind, Site{code}, is_copy, library_verb};
   if (thread.in_kernel && !is_device_memory(range)) {
     const std::optional<HostAddress> shadow =
         check_kernels_access(range, access.verb(), access.site);
@@ -256,7 +301,7 @@ std::optional<HostAddress> examine_range(HostRange range, Kind kind, HostAddress
   for (std::size_t done = 0; done < range.size;) {
     const HostAddress shadow = access.shadow + done;
     const std::size_t bytes = std::min(range.size - done, Chunk::bytes - (shadow % Chunk::bytes));
-    examine_part({{range.begin + done, bytes}, shadow, kind, access.site}, is_copy);
+    examine_part({{range.begin + done, bytes}, shadow, kind, access.site, is_copy, library_verb});
     done += bytes;
   }
   return access.shadow;
@@ -268,20 +313,34 @@ void examine(HostRange range, Kind kind, HostAddress code) {
   examine_range(range, kind, code, false);
 }
 
+void examine_aggregate(HostRange range, HostAddress code) {
+  // Up to a vector register, it may be a load that is not aligned.
+  constexpr std::size_t largest_load = 64;
+  examine_range(range, Kind::read, code, range.size > largest_load);
+}
+
+void on_library_access(HostRange range, LibraryUse use, const char* verb, Site site) {
+  examine_range(range, use == LibraryUse::has_written ? Kind::write : Kind::read,
+                static_cast<HostAddress>(site), use == LibraryUse::moves, verb);
+}
+
 void on_copy(void* to, const void* from, std::size_t bytes, const void* code) {
   if (bytes == 0 || !HostRange::of(from, bytes).valid() || !HostRange::of(to, bytes).valid())
     return;
   const auto source =
       examine_range(HostRange::of(from, bytes), Kind::read, host_address(code), true);
+  std::vector<HostRange> unwritten;
+  if (source) {
+    // Before the write, which may overlap.
+    const InChecker own;
+    unwritten = unwritten_parts({*source, bytes});
+  }
   const auto target =
       examine_range(HostRange::of(to, bytes), Kind::write, host_address(code), true);
-  if (!source || !target || find_chunk(*source) == nullptr || find_chunk(*target) == nullptr)
-    return;
-  for (std::size_t index = 0; index < bytes; ++index) {
-    if ((Cell(*source + index).flags() & flag::unwritten) == 0) continue;
-    Flags& flags = Cell(*target + index).flags();
-    if ((flags & (flag::device | flag::mapped)) != 0) flags |= flag::unwritten;
-  }
+  if (!source || !target) return;
+  const InChecker own;
+  pass_unwritten_on(std::exchange(unwritten, {}), {*source, bytes}, *target,
+                    Site{host_address(code)});
 }
 
 }  // namespace ferry::check

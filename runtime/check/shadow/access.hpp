@@ -46,6 +46,18 @@ inline void on_range(const void* pointer, std::size_t bytes, Kind kind, const vo
   if (!range.empty() && range.valid()) examine(range, kind, host_address(code));
 }
 
+/// GCC's read of a whole array or struct, which a call of memcpy may follow.
+void examine_aggregate(HostRange range, HostAddress code);
+
+enum class LibraryUse : std::uint8_t {
+  moves,
+  computes,
+  /// Whether queued work was in the way is for its caller to ask, before the write.
+  has_written,
+};
+/// For a library that takes device pointers too, which then count for the device's copy.
+void on_library_access(HostRange range, LibraryUse use, const char* verb, Site site);
+
 /// A copy reads stale bytes like any other read, but only passes unwritten ones on.
 void on_copy(void* to, const void* from, std::size_t bytes, const void* code);
 

@@ -4,11 +4,14 @@
 #include <set>
 
 #include <utility>
+#include "runtime/base/text.hpp"
 #include "runtime/binary/loaded_object.hpp"
 #include "runtime/check/report/findings.hpp"
 #include "runtime/check/shadow/heap.hpp"
 #include "runtime/check/shadow/queued_access.hpp"
 #include "runtime/check/shadow/thread.hpp"
+#include "runtime/check/shadow/unwritten.hpp"
+#include "runtime/source/source_location.hpp"
 #include "runtime/source/stack_frames.hpp"
 #include "runtime/source/variable_names.hpp"
 
@@ -38,11 +41,6 @@ bool has_any(HostRange range, Flags wanted) {
   return (found & wanted) != 0;
 }
 
-void note_if_on_stack(HostRange range) {
-  if (own_stack().contains(range.begin))
-    thread.lowest_marked = std::min(thread.lowest_marked, range.begin);
-}
-
 /// The shadow of a device address, which may be that of a global that lives at its host address.
 HostAddress twin_at(DeviceAddress address) {
   const HostAddress alias = bits(address) + alias_offset;
@@ -63,8 +61,9 @@ HostRange variable_holding(const Mapped& mapping) {
 void check_extent(Mapped& mapping) {
   const auto block = find_heap_block({mapping.host.begin, 1});
   const HostRange allocation = block ? block->range : variable_holding(mapping);
-  mapping.is_too_long = !allocation.empty() && !allocation.contains(mapping.host);
-  if (!mapping.is_too_long || !is_new(Bug::beyond_allocation, mapping.site)) return;
+  if (allocation.empty() || allocation.contains(mapping.host)) return;
+  mapping.excess_bytes = mapping.host.end() - allocation.end();
+  if (!is_new(Bug::beyond_allocation, mapping.site)) return;
   report({.bug = Bug::beyond_allocation,
           .site = mapping.site,
           .data = mapping.host,
@@ -143,18 +142,17 @@ const Mapped* find_pair(DeviceRecords& device, const Transfer& data) {
 }
 
 /// The bytes get new values that the other side lacks, from a source whose own may be unwritten.
-void overwrite(HostRange target, HostAddress source) {
-  if (!has_any(target, 0xff)) return;
-  for_each_run(target.begin, source, target.size,
-               [](const Cell& to, const Cell& from, std::size_t bytes) {
-                 for (std::size_t index = 0; index < bytes; ++index) {
-                   Flags& flags = (&to.flags())[index];
-                   const Flags unwritten = (flags & (flag::device | flag::mapped)) != 0
-                                               ? (&from.flags())[index] & flag::unwritten
-                                               : 0;
-                   flags = static_cast<Flags>((flags & ~wrong) | unwritten);
-                 }
-               });
+void overwrite(HostRange target, HostAddress source, Site site) {
+  const std::vector unwritten = unwritten_parts({source, target.size});
+  if (has_any(target, wrong)) change_flags(target, static_cast<Flags>(~wrong), 0);
+  pass_unwritten_on(unwritten, {source, target.size}, target.begin, site);
+}
+
+/// Copying past an allocation would damage what follows, and nothing after that could be trusted.
+void stop_before_damage(const Mapped& mapping, HostRange target, Site site) {
+  if (target.end() <= mapping.host.end() - mapping.excess_bytes) return;
+  stop_at_findings(text("{}: stopped before a copy that would write past the end of its allocation",
+                        locate(site).place()));
 }
 
 /// What a compiler keeps in its own temporaries, and firstprivate values, look like data. Runtimes
@@ -170,6 +168,7 @@ bool may_be_captured(HostRange source, bool for_kernel) {
 
 void on_device_memory(HostRange range, Flags flags) {
   if ((flags & flag::unwritten) != 0) std::memset(to_pointer(range.begin), poison, range.size);
+  records().moved.erase(range);
   clear_flags(range);
   change_flags(range, 0, flags);
 }
@@ -232,7 +231,7 @@ void on_upload(DeviceRecords& device, const Transfer& data, Site site, WorkId wo
   follow_use({host, false, "sends", site}, work, !captured && (mapping != nullptr || !for_kernel));
   if (!captured) follow_use({twin, true, "overwrites", site}, work, true);
   if (work != 0 && !captured) note_if_on_stack(host);
-  if (mapping == nullptr) return overwrite(twin, host.begin);
+  if (mapping == nullptr) return overwrite(twin, host.begin, site);
 
   // An update may be meant to undo a kernel's changes. A new mapping only passes a lost one on.
   const Flags inherited = mapping->site == site ? wrong : flag::unwritten;
@@ -254,17 +253,20 @@ void on_upload(DeviceRecords& device, const Transfer& data, Site site, WorkId wo
 void on_download(DeviceRecords& device, const Transfer& data, Site site, WorkId work) {
   const HostRange host = data.host;
   const HostRange twin{twin_at(data.device), data.host.size};
+  if (const Mapped* mapping = find_pair(device, data)) stop_before_damage(*mapping, host, site);
   follow_use({twin, false, "copies back", site}, work, true);
   follow_use({host, true, "copies back", site}, work, true);
   if (work != 0) note_if_on_stack(host);
-  on_equal(device, data);
+  on_equal(device, data, site);
 }
 
-void on_equal(DeviceRecords& device, const Transfer& data) {
+void on_equal(DeviceRecords& device, const Transfer& data, Site site) {
   const HostRange host = data.host;
   const HostRange twin{twin_at(data.device), data.host.size};
-  if (find_pair(device, data) == nullptr) return overwrite(host, twin.begin);
+  if (find_pair(device, data) == nullptr) return overwrite(host, twin.begin, site);
 
+  records().moved.erase(host);
+  if (const auto* entry = records().moved.find(twin)) records().moved.put(host, entry->second);
   for_each_run(
       host.begin, twin.begin, host.size, [](const Cell& to, const Cell& from, std::size_t bytes) {
         for (std::size_t index = 0; index < bytes; ++index) {
@@ -282,7 +284,12 @@ void on_device_copy(DeviceAddress to, DeviceRange from, Site site, WorkId work) 
   const HostRange target{twin_at(to), from.size};
   follow_use({source, false, "copies", site}, work, true);
   follow_use({target, true, "overwrites", site}, work, true);
-  overwrite(target, source.begin);
+  overwrite(target, source.begin, site);
+}
+
+void note_if_on_stack(HostRange range) {
+  if (own_stack().contains(range.begin))
+    thread.lowest_marked = std::min(thread.lowest_marked, range.begin);
 }
 
 void on_free(HostRange block, const char* verb, Site site) {
@@ -295,7 +302,7 @@ void on_free(HostRange block, const char* verb, Site site) {
   const InChecker own;
   const std::lock_guard lock(records().mutex);
   const Mapped* mapping = records().find_mapping(block);
-  if (mapping != nullptr && !mapping->is_too_long && is_new(Bug::freed_while_mapped, site)) {
+  if (mapping != nullptr && mapping->excess_bytes == 0 && is_new(Bug::freed_while_mapped, site)) {
     report({.bug = Bug::freed_while_mapped,
             .site = site,
             .verb = verb,
@@ -306,6 +313,7 @@ void on_free(HostRange block, const char* verb, Site site) {
   follow_use({block, true, verb, site}, 0, false);
   clear_flags(block);
   records().ended.erase(block);
+  records().moved.erase(block);
 }
 
 void on_frame_end(HostAddress top) {

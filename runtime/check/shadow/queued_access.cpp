@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "runtime/check/report/findings.hpp"
+#include "runtime/check/shadow/heap.hpp"
 #include "runtime/check/shadow/thread.hpp"
 
 namespace ferry::check {
@@ -44,13 +45,18 @@ void report_race(const Use& use, HostAddress address, WorkId earlier, WorkId own
                   .data = {address, 1},
                   .other = work->site,
                   .queue = work->queue,
-                  .own_queue = later == nullptr ? std::nullopt : later->queue};
+                  .own_queue = later == nullptr ? std::nullopt : later->queue,
+                  .work = earlier,
+                  .newest_work = all.order.newest(),
+                  .request = work->request};
   if (const auto* entry = all.by_twin.find(finding.data)) {
     finding.mapping = entry->second;
   } else if (const Mapped* mapping = all.find_mapping(finding.data)) {
     finding.mapping = *mapping;
   } else if (const auto* ended = all.ended.find(finding.data)) {
     finding.mapping = ended->second.mapping;
+  } else if (const auto block = find_heap_block(finding.data)) {
+    finding.allocation = block->range;
   }
   report(std::move(finding));
 }

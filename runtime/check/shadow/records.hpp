@@ -5,6 +5,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -51,8 +52,8 @@ struct Mapped {
   Site site = Site::unknown;
   const char* name = nullptr;
   Kind kind = Kind::ordinary;
-  /// It reaches past its allocation, which has been reported.
-  bool is_too_long = false;
+  /// How far it reaches past its allocation, which has been reported.
+  std::size_t excess_bytes = 0;
 
   [[nodiscard]] HostRange twin_range() const { return {twin, host.size}; }
 };
@@ -62,6 +63,12 @@ struct Ended {
   Mapped mapping;
   /// Who had last written on the device, from each host address on.
   std::map<HostAddress, std::uint32_t> writers{};
+};
+
+/// A copy that has moved unwritten bytes, and the mapping that they first lay in, if it is known.
+struct Moved {
+  Site copy;
+  std::optional<Mapped> source;
 };
 
 struct DeviceRecords {
@@ -77,6 +84,8 @@ struct Records {
   /// All devices' mappings, by the shadow of their device memory.
   RangeMap<Mapped> by_twin;
   RangeMap<Ended> ended;
+  /// By the shadow of where they went.
+  RangeMap<Moved> moved;
   RangeMap<std::string> slabs;
   WorkOrder order;
 

@@ -120,6 +120,21 @@ std::optional<HostAddress> check_kernels_access(HostRange range, const char* ver
   return known->distance ? std::optional(range.begin + *known->distance) : std::nullopt;
 }
 
+bool is_shared_with_host(HostRange range) {
+  Records& all = records();
+  if (!all.questions.shares_memory()) return false;
+  static constinit thread_local std::pair<std::uint64_t, HostRange> recent{};
+  if (recent.first == all.generation.load() && recent.second.contains(range)) return true;
+  const std::lock_guard lock(all.mutex);
+  for (auto& [label, device] : all.devices) {
+    const auto* entry = device.user_memory.find(range);
+    if (entry == nullptr) continue;
+    recent = {all.generation.load(), entry->first};
+    return true;
+  }
+  return false;
+}
+
 void check_hosts_access(HostRange range, const char* verb, Site site) {
   // The dynamic loader runs an image's destructors.
   if (is_device_image(static_cast<HostAddress>(site)) || !is_new(Bug::device_pointer_on_host, site))

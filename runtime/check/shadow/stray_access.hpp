@@ -12,6 +12,9 @@ namespace ferry::check {
 /// host address, it returns where the shadow of the device's value is.
 std::optional<HostAddress> check_kernels_access(HostRange range, const char* verb, Site site);
 
+/// Under `requires unified_shared_memory`, the host may use what the program has allocated on a
+/// device.
+bool is_shared_with_host(HostRange range);
 /// The host's access to device memory.
 void check_hosts_access(HostRange range, const char* verb, Site site);
 

@@ -23,6 +23,8 @@ struct Thread {
   bool is_launching = false;
   /// The checker's own code is running, and its allocations are not the program's.
   bool in_checker = false;
+  /// It is in a call whose accesses are accounted for, those of the program's callbacks included.
+  bool in_library = false;
   /// The queued work that the thread is doing; 0 if that is synchronous, or the host's.
   WorkId work = 0;
   /// In a kernel: the stack that its frames can take, on this thread and on the one that launched

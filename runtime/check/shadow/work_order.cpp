@@ -8,7 +8,7 @@ namespace ferry::check {
 
 WorkId WorkOrder::add(Work work) {
   works_.push_back(std::move(work));
-  return first_ + static_cast<WorkId>(works_.size()) - 1;
+  return newest();
 }
 
 WorkOrder::Work* WorkOrder::find(WorkId id) {

@@ -19,17 +19,25 @@ using WorkId = std::uint32_t;
 
 class WorkOrder {
  public:
+  /// A library's operation that goes on after its call, such as MPI_Isend's.
+  struct Request {
+    const char* routine;
+    /// What completes it.
+    const char* wait;
+  };
   struct Work {
     Site site;
     /// Nothing for an OpenMP task.
     std::optional<int> queue;
     std::vector<WorkId> follows;
     bool done = false;
+    const Request* request = nullptr;
   };
 
   WorkId add(Work work);
   /// Null once it has been waited for.
   Work* find(WorkId id);
+  [[nodiscard]] WorkId newest() const { return first_ + static_cast<WorkId>(works_.size()) - 1; }
   /// With all that it follows.
   void complete(WorkId id);
   /// Whether `earlier` is done before `later` starts. A `later` of 0 starts now, on the host's
