@@ -30,7 +30,9 @@ add_library(ferry_virtual_gpu SHARED
   driver/api/device_api.cpp driver/failure.cpp driver/api/other_names.cpp driver/api/launch_api.cpp
   driver/api/lifetime.cpp driver/line_table.cpp driver/api/memory_api.cpp driver/api/module_api.cpp
   driver/scheduler.cpp driver/settings.cpp driver/api/stream_api.cpp driver/virtual_memory.cpp
-  driver/api/virtual_memory_api.cpp)
+  driver/api/virtual_memory_api.cpp
+  watch/block_clocks.cpp watch/block_memory.cpp watch/block_watch.cpp watch/code_facts.cpp watch/data_flow.cpp
+  watch/launch_watch.cpp watch/recorder.cpp watch/shadow.cpp watch/signals.cpp watch/synchronizer.cpp)
 target_link_libraries(ferry_virtual_gpu PRIVATE ferry_machine ferry_core)
 ferry_compile_by_directory(ferry_virtual_gpu)
 set_source_files_properties(driver/api/other_names.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -47,6 +47,8 @@ class Call {
   Mark enqueue(const CUstream_st& stream, Work work) const;
   /// Fails if the mark's context has faulted.
   void wait(const Mark& mark) const;
+  /// Does not.
+  void finish(const Mark& mark) const { driver.scheduler.wait(lock_, mark); }
   /// Does a little of the work, and fails with CUDA_ERROR_NOT_READY unless it was all done before.
   void query(const Mark& mark) const;
   /// Waits for all that the context has queued, even after a fault.

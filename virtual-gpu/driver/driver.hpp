@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "runtime/events/gpu_watcher.hpp"
 #include "virtual-gpu/driver/allocations.hpp"
 #include "virtual-gpu/driver/handles.hpp"
 #include "virtual-gpu/driver/objects.hpp"
@@ -33,6 +34,8 @@ struct Driver {
   }
 
   const Settings settings;
+  /// Null unless the process has Ferry's checker.
+  ferry::GpuWatcher* watcher = nullptr;
   Scheduler scheduler;
   machine::MemoryMap memory;
   Capacity capacity;

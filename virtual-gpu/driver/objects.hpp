@@ -11,6 +11,7 @@
 #include "virtual-gpu/driver/line.hpp"
 #include "virtual-gpu/machine/memory/heap.hpp"
 #include "virtual-gpu/machine/program.hpp"
+#include "virtual-gpu/watch/code_facts.hpp"
 
 /// Never deleted: with no users it is destroyed, and a primary one may start again.
 struct CUctx_st {
@@ -50,6 +51,8 @@ struct CUmod_st {
   CUcontext context;
   std::shared_ptr<const virtual_gpu::machine::Program> program;
   std::map<const virtual_gpu::machine::Routine*, CUfunction> functions{};
+  /// From its first watched launch on.
+  std::shared_ptr<virtual_gpu::watch::CodeFacts> facts{};
 };
 
 struct CUfunc_st {

@@ -28,6 +28,7 @@ class DefaultFloatingPoint {
 void Block::assign(std::uint64_t number, std::optional<std::uint64_t> seed) {
   number_ = number;
   has_started_ = false;
+  monitor_.reset();
   random_.reset();
   if (seed) random_.emplace(*seed);
 }
@@ -38,6 +39,8 @@ Block::Outcome Block::run(const Launch& launch) {
   Outcome outcome;
   try {
     if (!has_started_) start(core);
+    core.monitor = monitor_.get();
+    if (monitor_) monitor_->begin_slice();
     run_slice(core);
   } catch (Fault& fault) {
     outcome.fault = std::move(fault);
@@ -46,6 +49,8 @@ Block::Outcome Block::run(const Launch& launch) {
                      "kernel " + launch.kernel->function->name + ": the host's memory ran out"};
   }
   outcome.is_finished = live_ == 0 || outcome.fault;
+  if (monitor_) monitor_->end_slice();
+  if (outcome.is_finished) monitor_.reset();
   outcome.output = std::move(core.output);
   return outcome;
 }
@@ -60,6 +65,7 @@ void Block::start(Core& core) {
   core.shared = shared_;
   if (warps_.size() < warps) warps_.resize(warps);
   for (unsigned index = 0; index < warps; ++index) warps_[index].start(core, index);
+  if (launch.monitor) monitor_ = launch.monitor->begin_block(number_);
   barriers_ = {};
   level_start_ = {};
   live_ = runnable_ = all_lanes >> (warp_size - warps);
@@ -108,6 +114,7 @@ void Block::run_turn(Core& core, unsigned index) {
   } else {
     const Arrival arrival = warp.arrival(core);
     barriers_.arrive(index, arrival);
+    if (monitor_) monitor_->arrive(index, arrival.barrier);
     if (arrival.waits) {
       runnable_ &= ~lane_bit(index);
     } else {
@@ -118,6 +125,7 @@ void Block::run_turn(Core& core, unsigned index) {
     warps_[waiter].leave_barrier(core, tally);
     runnable_ |= lane_bit(waiter);
     level_start_.left_barrier(waiter);
+    if (monitor_) monitor_->leave_barrier(waiter);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <optional>
 #include <random>
 #include <string>
@@ -40,6 +41,7 @@ class Block {
   std::optional<std::minstd_rand> random_;
   std::deque<Warp> warps_;
   std::vector<std::byte> shared_;
+  std::unique_ptr<BlockMonitor> monitor_;
   Barriers barriers_;
   LevelStart level_start_;
   Mask live_ = 0;

@@ -63,6 +63,7 @@ struct Core {
   /// What the block has printed during this slice.
   std::string output;
 
+  BlockMonitor* monitor = nullptr;
   WarpState* warp = nullptr;
   std::int64_t steps_left = 0;
   /// See level_start.hpp. A store that is put off ends the turn, and is tried again in the next.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "virtual-gpu/machine/memory/heap.hpp"
+#include "virtual-gpu/machine/monitor.hpp"
 #include "virtual-gpu/machine/program.hpp"
 
 namespace virtual_gpu::machine {
@@ -39,6 +40,8 @@ struct Launch {
   DeviceSet devices = every_device;
   unsigned multiprocessors = 1;
   std::uint64_t most_calls = 1024;
+  /// Only for a program that was loaded to be monitored.
+  std::shared_ptr<Monitor> monitor{};
 };
 
 }  // namespace virtual_gpu::machine

@@ -27,19 +27,27 @@ std::uint64_t aligned_up(std::uint64_t value, std::uint64_t alignment) {
   return (value + alignment - 1) / alignment * alignment;
 }
 
-Routine routine_of(ptx::Function& function) {
+void monitored_access(Core& core, const ptx::Instruction& instruction, Mask lanes) {
+  if (core.monitor != nullptr) return core.monitor->access(core, instruction, lanes);
+  memory_handler(instruction)(core, instruction, lanes);
+}
+
+Routine routine_of(ptx::Function& function, Program::Monitoring monitoring) {
   Routine routine{&function, {}, nullptr};
   if (function.instructions.empty()) routine.system_call = system_call_named(function.name);
   routine.steps.reserve(function.instructions.size());
   for (const ptx::Instruction& instruction : std::exchange(function.instructions, {})) {
-    routine.steps.push_back({handler_for(instruction), instruction});
+    const Handler handler = handler_for(instruction);
+    const bool is_monitored = monitoring == Program::Monitoring::possible && handler != nullptr &&
+                              ptx::touches_memory(instruction.opcode);
+    routine.steps.push_back({is_monitored ? monitored_access : handler, instruction});
   }
   return routine;
 }
 
 }  // namespace
 
-Program::Program(ptx::Module module, MemoryMap& memory, DeviceSet device)
+Program::Program(ptx::Module module, MemoryMap& memory, DeviceSet device, Monitoring monitoring)
     : module_(std::move(module)),
       memory_(memory),
       first_function_address_(claim_function_addresses(module_.functions.size())) {
@@ -50,7 +58,7 @@ Program::Program(ptx::Module module, MemoryMap& memory, DeviceSet device)
   }
   routines_.reserve(module_.functions.size());
   for (ptx::Function& function : module_.functions) {
-    routines_.push_back(routine_of(function));
+    routines_.push_back(routine_of(function, monitoring));
     if (function.is_kernel) kernels_.emplace(function.name, &routines_.back());
   }
   for (std::size_t index = 0; index < module_.variables.size(); ++index) {

@@ -43,8 +43,11 @@ class Program {
     std::uint64_t bytes;
   };
 
+  enum class Monitoring : std::uint8_t { never, possible };
+
   /// Throws std::bad_alloc if its variables do not fit.
-  Program(ptx::Module module, MemoryMap& memory, DeviceSet device);
+  Program(ptx::Module module, MemoryMap& memory, DeviceSet device,
+          Monitoring monitoring = Monitoring::never);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();
@@ -57,6 +60,10 @@ class Program {
   /// Null unless it is the address of one of this program's functions.
   [[nodiscard]] const Routine* routine_at(std::uint64_t address) const;
   [[nodiscard]] const Lanes* constants() const { return constants_.data(); }
+  /// Within its state space.
+  [[nodiscard]] std::uint64_t address_of_variable(std::size_t index) const {
+    return variable_addresses_[index];
+  }
   /// Of all its kernels together. Dynamic shared memory follows it.
   [[nodiscard]] std::uint64_t static_shared_bytes() const { return static_shared_bytes_; }
 

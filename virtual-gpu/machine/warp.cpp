@@ -117,6 +117,7 @@ void Warp::control(Core& core, Strand& strand) {
   const ptx::Instruction& instruction = strand.instruction();
   switch (instruction.opcode) {
     case Opcode::branch:
+      if (core.monitor != nullptr) core.monitor->lanes_part(core, instruction);
       strand.step = static_cast<std::uint32_t>(instruction.immediate);
       return;
     case Opcode::call:
@@ -247,8 +248,12 @@ bool Warp::give_up_earliest_meeting(Core& core) {
 
 void Warp::finish_meeting(Core& core, Strand& strand, Mask present) {
   const ptx::Instruction& instruction = strand.instruction();
-  const Mask absent = Exchange::members(core, instruction, strand.lanes) & live_ & ~present;
-  exchange_.take(core, instruction, strand.lanes, present, absent);
+  const Mask members = Exchange::members(core, instruction, strand.lanes) & live_;
+  exchange_.take(core, instruction, strand.lanes, present, members & ~present);
+  if (core.monitor != nullptr) {
+    const Mask met = strand.lanes | (members & present);
+    core.monitor->lanes_meet(state_.index, instruction, met == live_ ? all_lanes : met);
+  }
   meeting_ &= ~strand.lanes;
   strand.state = State::ready;
   ++strand.step;

@@ -113,6 +113,10 @@ enum class Opcode : std::uint8_t {
   unknown,  ///< `immediate` indexes Module::unknown_instructions.
 };
 
+constexpr bool touches_memory(Opcode opcode) {
+  return opcode >= Opcode::load && opcode <= Opcode::atomic;
+}
+
 enum class Rounding : std::uint8_t { nearest, zero, down, up };
 enum class Atomic : std::uint8_t {
   add,
@@ -200,6 +204,8 @@ struct Instruction {
   bool saturates = false;
   /// An access through which threads signal to one another.
   bool is_volatile = false;
+  /// An access of .b32 or .b64. GCC writes atomic stores so, and no others.
+  bool is_untyped = false;
   Operand guard = always;
   std::array<Operand, 6> operands{};
   std::uint64_t immediate = 0;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "virtual-gpu/driver/call.hpp"
+#include "virtual-gpu/watch/launch_watch.hpp"
 
 namespace virtual_gpu::driver {
 namespace {
@@ -73,6 +74,17 @@ void record(const std::string& path, const machine::Launch& launch) {
        << " parameters" << std::hex;
   for (const std::uint64_t word : launch.arguments) file << ' ' << word;
   file << '\n';
+}
+
+/// The checker follows one piece of work at a time. A fault shows at the next call, as usual.
+void run_watched(const Call& call, const CUstream_st& stream, CUmod_st& module,
+                 machine::Launch launch) {
+  Driver& driver = call.driver;
+  if (!module.facts) module.facts = std::make_shared<watch::CodeFacts>(module.program);
+  const auto watch = std::make_shared<watch::LaunchWatch>(*driver.watcher, module.facts, launch);
+  launch.monitor = watch;
+  call.finish(call.enqueue(stream, {.kernel = driver.scheduler.make_grid(std::move(launch))}));
+  watch->report();
 }
 
 }  // namespace
@@ -160,6 +172,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
         .most_calls = std::max<std::size_t>(1024, context.stack_bytes / bytes_per_call)};
     check_shape(launch, own);
     record(driver.settings.launches_file, launch);
+    if (driver.watcher != nullptr && driver.watcher->wants_launch())
+      return run_watched(call, queue, *own.module, std::move(launch));
     call.enqueue(queue, {.kernel = driver.scheduler.make_grid(std::move(launch))});
   });
 }

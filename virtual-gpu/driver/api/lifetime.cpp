@@ -1,4 +1,5 @@
 // The driver's start and end, and the gate that every other function passes.
+#include <dlfcn.h>
 #include <pthread.h>
 
 #include <atomic>
@@ -44,13 +45,21 @@ void shut_down() {
   process().counts.write(driver->settings.calls_file);
 }
 
-void start(unsigned flags) {
+/// It takes the dynamic loader's lock, which must not come after the driver's.
+ferry::GpuWatcher* find_watcher() {
+  const auto connect =
+      reinterpret_cast<decltype(&ferry_gpu_watcher)>(dlsym(RTLD_DEFAULT, "ferry_gpu_watcher"));
+  return connect == nullptr ? nullptr : connect(FERRY_VERSION);
+}
+
+void start(unsigned flags, ferry::GpuWatcher* watcher) {
   require(flags == 0, "the flags must be 0");
   if (process().driver != nullptr) return;
   Settings settings = read_settings();
   if (settings.init_error != 0) throw Failure{static_cast<CUresult>(settings.init_error)};
   if (settings.devices == 0) throw Failure{CUDA_ERROR_NO_DEVICE};
   process().driver = new Driver(process().mutex, std::move(settings));
+  process().driver->watcher = watcher;
   pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
   static_cast<void>(std::atexit(shut_down));
 }
@@ -101,7 +110,8 @@ CUresult call(const char* function, const std::function<void(const Call&)>& body
 }
 
 extern "C" CUresult cuInit(unsigned flags) {
-  return guarded(__func__, [&](Lock&) { start(flags); });
+  ferry::GpuWatcher* watcher = find_watcher();
+  return guarded(__func__, [&](Lock&) { start(flags, watcher); });
 }
 
 /// For the benchmarks. It is no function of NVIDIA's driver.

@@ -12,10 +12,12 @@ namespace {
 
 CUmodule load(const Call& call, std::span<const std::byte> image) {
   CUctx_st& context = call.current_context();
+  using Monitoring = machine::Program::Monitoring;
+  const auto monitoring = call.driver.watcher != nullptr ? Monitoring::possible : Monitoring::never;
   try {
     return call.driver.modules.add(
         {&context, std::make_shared<machine::Program>(ptx::link(ptx_of(image)), call.driver.memory,
-                                                      only(context.device))});
+                                                      only(context.device), monitoring)});
   } catch (const ptx::Error& error) {
     throw Failure{CUDA_ERROR_INVALID_PTX, error.what()};
   }
@@ -90,7 +92,8 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned /*coun
 
 CUresult cuModuleUnload(CUmodule module) {
   return call(__func__, [&](const Call& call) {
-    const CUmod_st& own = module_of(call, module);
+    CUmod_st& own = module_of(call, module);
+    own.facts.reset();
     call.expect(own.program.use_count() == 1 || own.context->fault->has_value(),
                 "kernels of the module are still queued");
     for (const auto& [kernel, function] : own.functions) call.driver.functions.erase(function);

@@ -88,6 +88,7 @@ struct Access {
   Access(const Lowering& in, std::size_t value_operand, std::size_t address_operand)
       : is_volatile(in.statement.take_one_of({".volatile", ".relaxed", ".acquire", ".release"})),
         space(in.statement.take_space()),
+        is_untyped(in.statement.has(".b32") || in.statement.has(".b64")),
         type(in.statement.take_type()),
         values(in.operands.elements(in.statement.group(value_operand))),
         address(in.statement.group(address_operand)) {
@@ -116,10 +117,12 @@ struct Access {
     instruction.alignment =
         static_cast<std::uint8_t>(bytes_of(type) * (element == 0 ? values.size() : 1));
     instruction.is_volatile = is_volatile;
+    instruction.is_untyped = is_untyped;
   }
 
   bool is_volatile;
   std::optional<Space> space;
+  bool is_untyped;
   Type type;
   std::vector<Term> values;
   const Group& address;

@@ -10,6 +10,10 @@ Statement::Statement(std::string_view mnemonic, Lexer& lexer) : mnemonic_(mnemon
   operands_ = parse_operands(lexer);
 }
 
+bool Statement::has(std::string_view modifier) const {
+  return std::ranges::find(modifiers_, modifier) != modifiers_.end();
+}
+
 bool Statement::take(std::string_view modifier) {
   const auto found = std::ranges::find(modifiers_, modifier);
   if (found == modifiers_.end()) return false;

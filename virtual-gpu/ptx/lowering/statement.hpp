@@ -30,6 +30,7 @@ class Statement {
 
   [[nodiscard]] std::string_view mnemonic() const { return mnemonic_; }
 
+  [[nodiscard]] bool has(std::string_view modifier) const;
   bool take(std::string_view modifier);
   /// The position in the list of the one that is there.
   std::optional<std::uint8_t> take_one_of(std::initializer_list<std::string_view> modifiers);

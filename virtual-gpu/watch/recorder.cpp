@@ -1,0 +1,237 @@
+#include "virtual-gpu/watch/recorder.hpp"
+
+#include <bit>
+#include <cstring>
+
+namespace virtual_gpu::watch {
+namespace {
+
+using machine::warp_size;
+
+/// Calls `visit` with a value of the unsigned type of that size.
+template <class Visit>
+void for_size(unsigned bytes, Visit visit) {
+  if (bytes == 8) return visit(std::uint64_t{});
+  if (bytes == 4) return visit(std::uint32_t{});
+  if (bytes == 2) return visit(std::uint16_t{});
+  visit(std::uint8_t{});
+}
+
+/// Returns whether the value differs from the one that was there.
+template <class Value>
+bool replace(std::byte* memory, std::uint64_t bits) {
+  const auto value = static_cast<Value>(bits);
+  Value old{};
+  std::memcpy(&old, memory, sizeof old);
+  std::memcpy(memory, &value, sizeof value);
+  return old != value;
+}
+
+/// What a slot looks like from a lane: the same for all lanes that meet one event in one way.
+Slot seen_from(Slot slot, unsigned lane) { return slot == 0 ? 0 : slot - (lane << lane_shift); }
+
+/// All that races with `old` would race with `next` too.
+bool stands_for(const Event& next, const Event& old) {
+  return (next.writes || !old.writes) && (old.is_atomic || !next.is_atomic) &&
+         (next.locks & ~old.locks) == 0;
+}
+
+bool are_alike(const Event& one, const Event& other) {
+  return one.writes == other.writes && one.is_atomic == other.is_atomic && one.locks == other.locks;
+}
+
+int closeness(const Event& one, const Event& other) {
+  if (one.block != other.block) return 0;
+  return one.warp == other.warp ? 2 : 1;
+}
+
+}  // namespace
+
+std::unique_lock<std::mutex> Recorder::open_page(std::uint64_t address) {
+  const std::size_t index = area_.page_index(address);
+  page_ = &area_.page(index, launch_.watcher);
+  page_begin_ = area_.page_begin(index);
+  if (own_.writes && (own_.is_atomic || own_.locks != 0) && !page_->has_signals.load())
+    page_->has_signals.store(true);
+  std::unique_lock lock(page_->mutex);
+  page_->split_cells(access_.bytes);
+  return lock;
+}
+
+Recorder::Outcome Recorder::record(Mask lanes) {
+  while (lanes != 0) {
+    const auto lock = open_page(access_.addresses[machine::first_lane(lanes)]);
+    Mask rest = lanes;
+    while (rest != 0 && access_.addresses[machine::first_lane(rest)] - page_begin_ < Page::most_bytes)
+      rest &= rest - 1;
+    for_size(page_->cell_bytes(), [&]<class Piece>(Piece) { visit_lanes<Piece>(lanes & ~rest); });
+    lanes = rest;
+  }
+  return outcome_;
+}
+
+Recorder::Outcome Recorder::record_row() {
+  for (unsigned first = 0; first < warp_size;) {
+    const auto lock = open_page(access_.addresses[first]);
+    const std::uint64_t room = page_begin_ + Page::most_bytes - access_.addresses[first];
+    const auto end =
+        static_cast<unsigned>(std::min<std::uint64_t>(warp_size, first + (room / access_.bytes)));
+    for_size(page_->cell_bytes(), [&]<class Piece>(Piece) {
+      if (sizeof(Piece) == access_.bytes) return visit_row<Piece>(first, end);
+      visit_lanes<Piece>(machine::all_lanes >> (warp_size - (end - first)) << first);
+    });
+    first = end;
+  }
+  return outcome_;
+}
+
+template <class Piece>
+void Recorder::visit_lanes(Mask lanes) {
+  Verdict verdict{.is_particular = true};
+  Cell last_seen{};
+  bool last_changes = false;
+  for (unsigned offset = 0; offset < access_.bytes; offset += sizeof(Piece)) {
+    machine::for_each_bit(lanes, [&](unsigned lane) {
+      const std::uint64_t address = access_.addresses[lane] + offset;
+      const std::size_t index = (address - page_begin_) / sizeof(Piece);
+      const Cell cell = cell_at(index);
+      const bool changes = access_.values == nullptr ||
+                           replace<Piece>(area_.at(address), (*access_.values)[lane] >> (8 * offset));
+      const Cell seen{seen_from(cell[0], lane), seen_from(cell[1], lane), seen_from(cell[2], lane)};
+      if (verdict.is_particular || changes != last_changes ||
+          ((seen[0] ^ last_seen[0]) | (seen[1] ^ last_seen[1]) | (seen[2] ^ last_seen[2])) != 0) {
+        verdict = judge(cell, lane, changes);
+        last_seen = seen;
+        last_changes = changes;
+      }
+      apply(verdict, index, lane, 1);
+    });
+  }
+}
+
+template <class Value>
+void Recorder::visit_row(unsigned first, unsigned end) {
+  const std::size_t begin = (access_.addresses[first] - page_begin_) / sizeof(Value);
+  const unsigned count = end - first;
+  // By cell: whether a store changes it, and whether it needs another verdict than the one before.
+  std::array<Slot, warp_size> changes;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<Slot, warp_size> differs{};
+  changes.fill(1);
+  if (access_.values != nullptr) {
+    std::byte* memory = area_.at(access_.addresses[first]);
+    const std::uint64_t* values = access_.values->data() + first;
+    for (std::size_t cell = 0; cell < count; ++cell)
+      changes[cell] = replace<Value>(memory + (cell * sizeof(Value)), values[cell]) ? 1 : 0;
+    for (std::size_t cell = 1; cell < count; ++cell) differs[cell] = changes[cell] ^ changes[cell - 1];
+  }
+  for (unsigned rank = 0; rank < slots_per_cell; ++rank) {
+    if (page_->all_slots()[rank].empty()) break;
+    const Slot* slots = page_->slots(rank) + begin;
+    for (std::size_t cell = 1; cell < count; ++cell)
+      differs[cell] |= seen_from(slots[cell], 1) ^ slots[cell - 1];
+  }
+  Slot any_differs = 0;
+  for (const Slot one : differs) any_differs |= one;
+
+  for (unsigned cell = 0; cell < count;) {
+    const Verdict verdict = judge(cell_at(begin + cell), first + cell, changes[cell] != 0);
+    unsigned after = any_differs == 0 && !verdict.is_particular ? count : cell + 1;
+    while (after < count && differs[after] == 0 && !verdict.is_particular) ++after;
+    apply(verdict, begin + cell, first + cell, after - cell);
+    cell = after;
+  }
+}
+
+void Recorder::apply(const Verdict& verdict, std::size_t index, unsigned lane, unsigned count) {
+  for (unsigned cleared = verdict.cleared; cleared != 0; cleared &= cleared - 1)
+    std::fill_n(page_->slots_to_change(machine::first_lane(cleared)) + index, count, 0);
+  if (verdict.rank < slots_per_cell) {
+    Slot* slots = page_->slots_to_change(verdict.rank) + index;
+    const Slot slot = verdict.slot | (lane << lane_shift);
+    for (Slot cell = 0; cell < count; ++cell) *slots++ = slot + (cell << lane_shift);
+  }
+  const Mask lanes = machine::all_lanes >> (warp_size - count) << lane;
+  if (verdict.is_first) outcome_.first_uses |= lanes;
+  if (verdict.is_signalled) outcome_.signalled |= lanes;
+}
+
+Recorder::Verdict Recorder::judge(const Cell& cell, unsigned lane, bool changes) {
+  const auto [in_reads, in_writes] = page_->interest;
+  Verdict verdict{.slot = access_.number,
+                  .is_first = own_.writes ? in_writes : in_reads,
+                  .is_particular = clocks_.tells_lanes_apart(own_.warp)};
+  for (unsigned rank = 0; rank < slots_per_cell; ++rank) {
+    if (cell[rank] == 0) continue;
+    const Event& old = launch_.shadow.event(cell[rank]);
+    verdict.is_first &= own_.writes && !old.writes;
+    if (!is_ordered(cell[rank], lane, changes, verdict) || !stands_for(own_, old)) continue;
+    verdict.cleared |= 1U << rank;
+    const bool is_same_time =
+        old.block == own_.block && old.warp == own_.warp && old.time == own_.time;
+    if (own_.writes && is_same_time && (changes || !old.writes || (cell[rank] & varied_bit) != 0))
+      verdict.slot |= varied_bit;
+  }
+  choose_slot(cell, verdict);
+  verdict.cleared &= ~(1U << verdict.rank);
+  return verdict;
+}
+
+/// Notes a clash if the two needed an order.
+bool Recorder::is_ordered(Slot slot, unsigned lane, bool changes, Verdict& verdict) {
+  const Event& old = launch_.shadow.event(slot);
+  const unsigned old_lane = slot >> lane_shift;
+  const bool shares_lock = (old.locks & own_.locks) != 0;
+  verdict.is_signalled |= old.writes && !own_.writes && (shares_lock || old.is_atomic);
+  if (clocks_.is_before(old, old_lane, own_, lane)) return true;
+
+  const auto may_be_atomic = [&](const Event& event) {
+    return event.is_atomic || (!event.writes && launch_.facts->hides_atomic_reads());
+  };
+  if ((!old.writes && !own_.writes) || shares_lock || (may_be_atomic(old) && may_be_atomic(own_)) ||
+      area_.extent.memory == GpuWatcher::Memory::runtime)
+    return false;
+  if (clocks_.has_heard(own_.warp)) {
+    verdict.is_particular = true;
+    if (clocks_.has_heard_of(old, old_lane, own_.warp)) return true;
+  }
+  const bool is_equal =
+      old.writes && own_.writes && !old.is_atomic && !changes && (slot & varied_bit) == 0;
+  const Slot clash = (slot & event_bits) | (is_equal ? varied_bit : 0);
+  if (std::exchange(noted_, clash) != clash) {
+    launch_.note(
+        {area_.extent, {access_.addresses[lane], access_.bytes}, old, old_lane, own_, lane, is_equal});
+  }
+  return false;
+}
+
+/// Of unordered accesses of one sort, the two that are farthest apart stand for all: a barrier that
+/// orders a later access after both also orders it after the others.
+void Recorder::choose_slot(const Cell& cell, Verdict& verdict) const {
+  std::array<const Event*, slots_per_cell> kept{};
+  std::array<unsigned, slots_per_cell> alike{};
+  unsigned alike_count = 0;
+  for (unsigned rank = slots_per_cell; rank-- > 0;) {
+    if (cell[rank] == 0 || machine::has_lane(verdict.cleared, rank)) {
+      verdict.rank = rank;
+      continue;
+    }
+    kept[rank] = &launch_.shadow.event(cell[rank]);
+    if (are_alike(*kept[rank], own_)) alike[alike_count++] = rank;
+  }
+  if (alike_count >= 2) {
+    const Event& one = *kept[alike[0]];
+    verdict.rank = closeness(one, own_) < closeness(one, *kept[alike[1]]) ? alike[0] : slots_per_cell;
+    return;
+  }
+  if (verdict.rank < slots_per_cell || alike_count == 1) return;
+  // One of a pair must go, or else a read.
+  verdict.rank = slots_per_cell - 1;
+  for (unsigned rank = 0; rank < slots_per_cell; ++rank) {
+    if (!kept[rank]->writes) verdict.rank = rank;
+  }
+  for (unsigned rank = 0; rank < slots_per_cell; ++rank) {
+    if (are_alike(*kept[rank], *kept[(rank + 1) % slots_per_cell])) verdict.rank = rank;
+  }
+}
+
+}  // namespace virtual_gpu::watch
