@@ -211,9 +211,10 @@ Command compiler_command(const InstallTree& tree, const std::string& device, Che
                          const Command& command) {
   const bool checks = checking == Checking::on;
   Target target(tree, checks && device.empty() ? "host" : device);
-  if (checks && target.is_gpu())
-    throw Error("--check builds for the host device, so it cannot go with --device {}",
-                target.name());
+  if (checks && target.name() == "cuda")
+    throw Error(
+        "--check builds for the host device or the virtual GPU, so it cannot go with --device "
+        "cuda");
   const Family family = family_of(command.front());
   FlagList flags(command);
   if (flags.user_gave({"-static", "-static-pie"})) {
@@ -229,6 +230,10 @@ Command compiler_command(const InstallTree& tree, const std::string& device, Che
     add_gcc_flags(flags, family, target);
   }
   if (checks) add_check_flags(flags, family, tree);
+  if (checks && target.is_gpu() && flags.links()) {
+    flags.add({text("-Wl,--defsym={0}=1,--export-dynamic-symbol={0}",
+                    virtual_gpu::checked_build_symbol)});
+  }
   if (flags.links()) {
     flags.add({"-L" + tree.libraries.native(), "-Xlinker", "-rpath", "-Xlinker", tree.libraries,
                "-Wl,--push-state,--no-as-needed", "-lferry", "-Wl,--pop-state"});

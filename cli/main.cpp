@@ -85,15 +85,6 @@ void add_run_options(CLI::App& command, std::map<std::string, std::string>& vari
       .add_option_function<std::string>("--trace", sets("FERRY_TRACE"),
                                         "A timeline that Perfetto opens")
       ->type_name("FILE");
-  // Not an option of this command, but people try it.
-  command
-      .add_flag_callback("--check",
-                         [] {
-                           throw Error(
-                               "`ferry run` has no --check, on any device; build the program with "
-                               "`ferry cc --check`, which checks it on the host device");
-                         })
-      ->group("");
 }
 
 /// With FC="ferry cc gfortran", CMake asks whether the compiler is MinGW's and leaves out all of FC
@@ -119,10 +110,12 @@ int dispatch(Command words) {
   CLI::App& run_command = *app.add_subcommand("run", "Run an unmodified program on Ferry");
   run_command.footer("ferry run [OPTIONS] -- PROGRAM [ARG]...");
   add_run_options(run_command, variables);
+  bool check = false;
+  run_command.add_flag("--check", check,
+                       "With --device virtual: report the kernels' races and bad accesses");
 
   std::string device;
   bool show = false;
-  bool check = false;
   CLI::App& cc_command = *app.add_subcommand("cc", "Run a compiler with the flags for Ferry");
   cc_command.footer("ferry cc [OPTIONS] COMPILER [ARG]...");
   cc_command.add_option("--device", device, "The default is cuda if this machine has a GPU")
@@ -161,7 +154,7 @@ int dispatch(Command words) {
   if (run_command.parsed()) {
     if (foreign.empty())
       throw Error("which program? Use: ferry run [OPTION]... -- PROGRAM [ARG]...");
-    run(tree, variables, foreign);
+    run(tree, variables, check ? Checking::on : Checking::off, foreign);
   } else if (cc_command.parsed()) {
     if (foreign.empty()) throw Error("which compiler? Use: ferry cc [OPTION]... COMPILER [ARG]...");
     const Command command =

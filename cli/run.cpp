@@ -98,10 +98,21 @@ void refuse_if_out_of_reach(const std::filesystem::path& program) {
   }
 }
 
+void preload_checker(const InstallTree& tree, const Settings& settings) {
+  if (!settings.device || settings.device->plugin != virtual_gpu::device_name) {
+    throw Error(
+        "`ferry run --check` needs --device virtual; for the host device, build the program with "
+        "`ferry cc --check`");
+  }
+  if (std::error_code ignored; !exists(tree.plugins() / "check", ignored))
+    throw Error("this build of Ferry has no checker, which needs glibc 2.35 or later");
+  preload(tree.libraries / "libferry-check.so.1");
+}
+
 }  // namespace
 
 void run(const InstallTree& tree, const std::map<std::string, std::string>& variables,
-         const Command& command) {
+         Checking checking, const Command& command) {
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
   // So that the program does not say it again.
   for (const std::string& name : warn_of_misspelt_variables()) unsetenv(name.c_str());
@@ -116,6 +127,7 @@ void run(const InstallTree& tree, const std::map<std::string, std::string>& vari
   }
 
   let_sanitizer_come_second();
+  if (checking == Checking::on) preload_checker(tree, settings);
   preload(tree.libraries / FERRY_LIBRARY_NAME);
   // All of them, since the command may be a script that starts the real program. A stub that is
   // loaded keeps the real library, and libLLVM with it, from being looked for.

@@ -14,6 +14,7 @@ add_library(ferry_check SHARED
   shadow/lifetimes.cpp listener.cpp shadow/queued_access.cpp shadow/shadow.cpp shadow/stray_access.cpp hooks/task_hooks.cpp shadow/tasks.cpp
   report/wording.cpp)
 target_sources(ferry_check PRIVATE hooks/next_function.cpp report/causes.cpp report/last_words.cpp shadow/unwritten.cpp)
+target_sources(ferry_check PRIVATE gpu/first_uses.cpp gpu/lines.cpp gpu/race_words.cpp gpu/races.cpp gpu/watcher.cpp)
 add_library(Ferry::check ALIAS ferry_check)
 target_link_libraries(ferry_check PRIVATE ferry_check_core INTERFACE ferry)
 target_compile_options(ferry_check PRIVATE -mcx16)

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "runtime/base/error.hpp"
+#include "runtime/check/gpu/watcher.hpp"
 #include "runtime/check/report/findings.hpp"
 #include "runtime/check/report/last_words.hpp"
 #include "runtime/check/shadow/heap.hpp"
@@ -49,6 +50,7 @@ class Listener final : public Checker {
       follow_calls(found->first, found->second, event);
       follow_data(found->second, event);
       follow_memory(found->first, found->second, event);
+      if (gpu::is_virtual(label)) gpu::follow(event);
     }
     if (event.is<event::CallEnded>()) turn_.unlock();
   }
@@ -106,7 +108,7 @@ class Listener final : public Checker {
     event.match(
         [&](const event::LaunchMemory& memory) {
           calls_.back().launch_memory.push_back(on_host(memory.range));
-          on_device_memory(on_host(memory.range), flag::device);
+          if (!gpu::is_virtual(label)) on_device_memory(on_host(memory.range), flag::device);
         },
         [&](const event::UserAllocated& memory) {
           device.user_memory.put(on_host(memory.range), event.site);
@@ -210,13 +212,22 @@ void finish(int /*status*/, void* /*data*/) {
   std::_Exit(status_with_findings);
 }
 
+/// `ferry run --check` also brings it into shells and launchers, which must leave the report alone.
+bool is_preloaded() {
+  static const bool answer = [] {
+    const char* libraries = std::getenv("LD_PRELOAD");
+    return libraries != nullptr && std::strstr(libraries, "libferry-check") != nullptr;
+  }();
+  return answer;
+}
+
 /// Exit handlers run in reverse, and one that a library registers here comes before the program's
 /// start.
 [[gnu::constructor]] void at_loading() {
   start();
   const InChecker own;
   process = getpid();
-  start_findings();
+  if (!is_preloaded()) start_findings();
   on_exit(finish, nullptr);
 }
 
@@ -242,6 +253,7 @@ ferry::Checker* ferry_connect_checker(const char* version,
   if (std::strcmp(version, ferry::checker_version) != 0) return nullptr;
   ferry::check::start();
   const ferry::check::InChecker own;
+  if (ferry::check::is_preloaded()) ferry::check::start_findings();
   ferry::check::records().questions = *questions;
   return new ferry::check::Listener;
 }

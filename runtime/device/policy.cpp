@@ -13,7 +13,7 @@ Policy Policy::of(const Backend& backend, const Settings& settings) {
   constexpr std::size_t usual_deferred_bytes = std::size_t{1} << 30U;
   return {
       .holds_writes = is_gpu && !settings.oversubscribe && !settings.blocking,
-      .keeps_tables = is_gpu,
+      .keeps_tables = is_gpu && !is_checked,
       .lands_downloads = is_gpu,
       .pipes_large_copies = is_gpu,
       .prefetches = is_gpu,

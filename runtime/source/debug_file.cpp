@@ -8,6 +8,7 @@
 #include <span>
 
 #include "runtime/source/debug_scopes.hpp"
+#include "runtime/source/element_path.hpp"
 #include "runtime/source/libdw.hpp"
 #include "runtime/source/peek.hpp"
 
@@ -223,6 +224,34 @@ std::vector<DebugFile::Variable> DebugFile::variables_in(const StackFrame& frame
     }
   }
   return variables;
+}
+
+std::optional<std::pair<std::string, std::string>> DebugFile::element_at(
+    const StackFrame& frame, HostAddress address, std::span<const HostAddress> starts,
+    bool in_fortran) {
+  const std::lock_guard lock(mutex_);
+  FrameReader reader{object_, frame, frame.return_address - 1 - object_.base};
+  auto found = scopes_ == nullptr ? std::nullopt : scopes_->at(reader.address);
+  if (!found || found->scopes.empty()) return {};
+  std::vector<Dwarf_Die>& scopes = found->scopes;
+  reader.find_base(scopes.back());
+  scopes.push_back(found->unit);
+  std::ranges::copy_if(children_of(found->unit), std::back_inserter(scopes),
+                       [](Dwarf_Die child) { return libdw()->tag(&child) == DW_TAG_module; });
+
+  for (Dwarf_Die& scope : scopes) {
+    for (Dwarf_Die& child : children_of(scope)) {
+      const auto variable = reader.read(child);
+      const bool holds = variable && variable->storage.contains(address) && variable->target == 0;
+      if (!holds && (!variable || std::ranges::count(starts, variable->target) == 0)) continue;
+      const auto place = place_of(child, DW_AT_location, reader.address);
+      const HostAddress descriptor = holds || !place ? 0 : reader.storage_at(*place);
+      const HostAddress start = holds ? variable->storage.begin : variable->target;
+      if (auto path = element_path(child, address - start, descriptor, in_fortran))
+        return std::pair(variable->name, *std::move(path));
+    }
+  }
+  return {};
 }
 
 }  // namespace ferry

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -50,6 +51,12 @@ class DebugFile {
   std::optional<SourceLocation> line_at(HostAddress address);
   /// Those in scope whose place is simple enough, the innermost first.
   std::vector<Variable> variables_in(const StackFrame& frame);
+  /// The variable in the frame's scopes or file that holds the address, or points to one of
+  /// `starts`; and the subscripts and members that lead from it to the address.
+  std::optional<std::pair<std::string, std::string>> element_at(const StackFrame& frame,
+                                                                HostAddress address,
+                                                                std::span<const HostAddress> starts,
+                                                                bool in_fortran);
 
  private:
   LoadedObject object_;

@@ -64,7 +64,7 @@ ferry: check: 1 finding" ]]
   fails_with "cannot go with -fsanitize=address" "$FERRY" cc --check "$GCC" -fsanitize=address -c stale-host-read.c
   build stale-host-read.c -flto
   run -66 ./bug
-  FERRY_DEVICE=cuda fails_with "runs on the host device, but FERRY_DEVICE asks for 'cuda'" ./bug
+  FERRY_DEVICE=cuda fails_with "runs on the host device or the virtual GPU, but FERRY_DEVICE asks for 'cuda'" ./bug
 }
 
 @test "GCC 16 and Clang 22 can be checked too" {

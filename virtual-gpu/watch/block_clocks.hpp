@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "virtual-gpu/watch/shadow.hpp"
@@ -27,6 +28,9 @@ class BlockClocks {
   Time stamp(unsigned warp, bool is_whole_warp) {
     WarpClock& own = warps_[warp];
     if (is_whole_warp) meet(warp, machine::all_lanes);
+    // A lane's signal also covers what its whole warp did before.
+    if (std::exchange(own.was_whole, is_whole_warp) && !is_whole_warp)
+      order_lanes(own, machine::all_lanes);
     own.has_accessed = true;
     own.lanes_have_accessed |= !is_whole_warp;
     return own.now;
@@ -53,8 +57,12 @@ class BlockClocks {
            (own.lanes && old.time < (*own.lanes)[lane][old_lane]);
   }
   /// If not, `is_before` asks no more of two lanes than whether they are the same.
-  [[nodiscard]] bool tells_lanes_apart(unsigned warp) const { return warps_[warp].lanes != nullptr; }
-  [[nodiscard]] bool has_heard(unsigned warp) const { return warps_[warp].known.heard.channels != 0; }
+  [[nodiscard]] bool tells_lanes_apart(unsigned warp) const {
+    return warps_[warp].lanes != nullptr;
+  }
+  [[nodiscard]] bool has_heard(unsigned warp) const {
+    return warps_[warp].known.heard.channels != 0;
+  }
   [[nodiscard]] bool has_heard_of(const Event& old, unsigned old_lane, unsigned warp) const;
 
  private:
@@ -70,6 +78,7 @@ class BlockClocks {
     /// At the present time, and since all lanes met.
     bool has_accessed = false;
     bool lanes_have_accessed = false;
+    bool was_whole = false;
   };
 
   static Time tick(WarpClock& own);

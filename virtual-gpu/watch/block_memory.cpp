@@ -7,7 +7,6 @@
 namespace virtual_gpu::watch {
 namespace {
 
-using Memory = GpuWatcher::Memory;
 using Shape = Operation::Shape;
 using machine::first_lane;
 using ptx::Window;
@@ -18,8 +17,8 @@ Mask threads_in(const Operation& operation, Mask threads, ferry::HostRange range
   if (operation.shape != Shape::scattered && range.contains(addresses[first_lane(threads)]) &&
       range.contains(addresses[static_cast<unsigned>(std::bit_width(threads)) - 1]))
     return threads;
-  return machine::lanes_where(threads,
-                              [&](auto lane) { return addresses[lane] - range.begin < range.size; });
+  return machine::lanes_where(
+      threads, [&](auto lane) { return addresses[lane] - range.begin < range.size; });
 }
 
 /// The bits that an atomic may change.
@@ -79,8 +78,9 @@ void BlockMemory::find_area(const Operation& operation, std::uint64_t address, R
   // The block's own variables must stay, since nothing else knows them.
   constexpr std::size_t most_known = 64;
   if (known_areas_.size() >= most_known + shared_areas_.size()) {
-    std::erase_if(known_areas_,
-                  [](const Area* area) { return ptx::is_in(Window::global, area->extent.range.begin); });
+    std::erase_if(known_areas_, [](const Area* area) {
+      return ptx::is_in(Window::global, area->extent.range.begin);
+    });
   }
   known_areas_.push_back(entry.area);
 }
@@ -125,7 +125,8 @@ Mask BlockMemory::admit(const Operation& operation, Area& area, Mask threads) {
 void BlockMemory::carry_out(const Operation& operation) {
   machine::Core& core = operation.core;
   const ptx::Instruction& instruction = operation.instruction;
-  if (const Mask lanes = operation.lanes & ~on_host_) operation.probe.handler(core, instruction, lanes);
+  if (const Mask lanes = operation.lanes & ~on_host_)
+    operation.probe.handler(core, instruction, lanes);
   // As on the host device, the program goes on, and may show more.
   machine::for_each_bit(on_host_, [&](unsigned lane) {
     const std::uint64_t address =
@@ -176,14 +177,16 @@ Mask BlockMemory::record(const Operation& operation, Mask threads, Locks locks,
       continue;
     }
     // The first and the last reader stand for those between.
-    if (reads_one_value) part.threads = (part.threads & -part.threads) | std::bit_floor(part.threads);
+    if (reads_one_value)
+      part.threads = (part.threads & -part.threads) | std::bit_floor(part.threads);
     const bool has_values = compares_values && part.area->extent.memory != Memory::runtime;
     const Recorder::Access access{
         operation.addresses, operation.bytes(), entry.number,
         has_values ? &operation.core.value(operation.instruction.operands[0]) : nullptr};
     Recorder recorder(launch_, clocks_, *part.area, access);
     const bool is_row = operation.shape == Shape::row && part.threads == machine::all_lanes;
-    const Recorder::Outcome outcome = is_row ? recorder.record_row() : recorder.record(part.threads);
+    const Recorder::Outcome outcome =
+        is_row ? recorder.record_row() : recorder.record(part.threads);
     if (!operation.probe.is_copy) tell_first_uses(operation, access, outcome.first_uses);
     signalled |= outcome.signalled;
     if (!reads_one_value) continue;
@@ -212,13 +215,15 @@ void BlockMemory::record_bytes(const Operation& operation, const Part& part, Slo
 
 void BlockMemory::tell_first_uses(const Operation& operation, const Recorder::Access& access,
                                   Mask threads) {
-  if (threads == machine::all_lanes && operation.shape == Shape::row && !operation.probe.is_partial) {
+  if (threads == machine::all_lanes && operation.shape == Shape::row &&
+      !operation.probe.is_partial) {
     const ferry::HostRange row{access.addresses[0], std::size_t{machine::warp_size} * access.bytes};
     return launch_.watcher.used(use_of(operation, row, access.bytes));
   }
   while (threads != 0) {
     ferry::HostRange run{access.addresses[first_lane(threads)], 0};
-    for (; threads != 0 && access.addresses[first_lane(threads)] == run.end(); threads &= threads - 1)
+    for (; threads != 0 && access.addresses[first_lane(threads)] == run.end();
+         threads &= threads - 1)
       run.size += access.bytes;
     launch_.watcher.used(use_of(operation, run, access.bytes));
   }

@@ -25,7 +25,8 @@ class BlockMemory {
   void begin_slice();
   void end_slice() { slice_ = {}; }
 
-  /// A quick look, by the first lane: no instruction is for a runtime's variable and for data at once.
+  /// A quick look, by the first lane: no instruction is for a runtime's variable and for data at
+  /// once.
   bool is_unwatched(const ptx::Instruction& instruction, std::uint64_t address) {
     const Recent& entry = recent(instruction);
     return entry.area == nullptr && entry.range.contains(address);

@@ -66,19 +66,20 @@ bool BlockWatch::is_whole_warp(const machine::Core& core, const ptx::Instruction
 
   std::uint32_t mark = 0;
   const std::uint64_t offset = launch_->facts->simd_marks() + (sizeof mark * core.warp->index);
-  if (offset + sizeof mark <= core.shared.size()) std::memcpy(&mark, &core.shared[offset], sizeof mark);
+  if (offset + sizeof mark <= core.shared.size())
+    std::memcpy(&mark, &core.shared[offset], sizeof mark);
   if (mark != 0) return false;
   mode.is_in_hidden_simd =
-      facts_->may_hide_simd &&
-      (mode.is_in_hidden_simd || lanes != machine::all_lanes ||
-       !has_stride(core.value(instruction.operands[1]), 0));
+      facts_->may_hide_simd && (mode.is_in_hidden_simd || lanes != machine::all_lanes ||
+                                !has_stride(core.value(instruction.operands[1]), 0));
   return !mode.is_in_hidden_simd;
 }
 
 void BlockWatch::access(machine::Core& core, const ptx::Instruction& instruction, Mask lanes) {
   const std::uint32_t step = step_of(core, instruction);
   const Probe& probe = facts_->probes[step];
-  if (probe.role == Role::team) return synchronizer_.carry_out_in_team(core, instruction, probe, lanes);
+  if (probe.role == Role::team)
+    return synchronizer_.carry_out_in_team(core, instruction, probe, lanes);
   // Or one thread would take all iterations, and race with nobody.
   if (probe.role == Role::dealing) core.end_turn();
   if (probe.role == Role::unwatched || probe.role == Role::dealing)

@@ -75,9 +75,10 @@ class Examiner {
 
   void examine_access(std::uint32_t step, const DataFlow& flow, Probe& probe) {
     const ptx::Instruction& instruction = at(step);
-    const bool is_atomic = instruction.opcode == Opcode::atomic || instruction.is_volatile ||
-                           starts_with_any(name_, {"__atomic_", "__sync_", "libat_"}) ||
-                           (is_gccs_ && instruction.is_untyped && instruction.opcode == Opcode::store);
+    const bool is_atomic =
+        instruction.opcode == Opcode::atomic || instruction.is_volatile ||
+        starts_with_any(name_, {"__atomic_", "__sync_", "libat_"}) ||
+        (is_gccs_ && instruction.is_untyped && instruction.opcode == Opcode::store);
     probe.role = is_atomic ? Role::atomic : Role::plain;
     probe.releases = is_atomic && instruction.opcode != Opcode::load;
     if (instruction.opcode == Opcode::store) {
@@ -101,7 +102,8 @@ class Examiner {
 
   /// A store releases if a fence comes just before it.
   [[nodiscard]] bool follows_fence(std::uint32_t step) const {
-    while (step-- > 0 && !ptx::touches_memory(at(step).opcode) && at(step).opcode < Opcode::branch) {
+    while (step-- > 0 && !ptx::touches_memory(at(step).opcode) &&
+           at(step).opcode < Opcode::branch) {
       if (at(step).opcode == Opcode::fence) return true;
     }
     return false;
@@ -131,9 +133,9 @@ class Examiner {
          ++step) {
       if (at(step).opcode != Opcode::less_or_greater) continue;
       const ptx::Instruction* origin = flow.origin_of(step, 1);
-      if (is_made_by(origin, Opcode::special) && origin->as<ptx::Special>() == ptx::Special::thread &&
-          origin->immediate == 0 && at(step - 1).operands[0] == at(step).operands[1] &&
-          flow.count_uses(step - 1) == 1)
+      if (is_made_by(origin, Opcode::special) &&
+          origin->as<ptx::Special>() == ptx::Special::thread && origin->immediate == 0 &&
+          at(step - 1).operands[0] == at(step).operands[1] && flow.count_uses(step - 1) == 1)
         return at(step).operands[0].index();
     }
     return {};
@@ -164,7 +166,6 @@ class Examiner {
 };
 
 GpuWatcher::Memory memory_of_shared(std::string_view name) {
-  using Memory = GpuWatcher::Memory;
   if (has_part(name, "gang_private") || has_part(name, "SharedMemorySmartStack"))
     return Memory::working;
   // The last is the counter of Clang's dynamic schedules.

@@ -15,6 +15,7 @@
 namespace virtual_gpu::watch {
 
 using ferry::GpuWatcher;
+using Memory = GpuWatcher::Memory;
 
 enum class Role : std::uint8_t {
   unwatched,

@@ -25,8 +25,9 @@ bool sets_register(const ptx::Instruction& instruction) {
 bool reads_value(const ptx::Instruction& instruction, unsigned operand) {
   const Opcode opcode = instruction.opcode;
   if (operand == 0) {
-    return opcode == Opcode::store || (sets_register(instruction) &&
-                                       (opcode == Opcode::insert || instruction.guard != ptx::always));
+    return opcode == Opcode::store ||
+           (sets_register(instruction) &&
+            (opcode == Opcode::insert || instruction.guard != ptx::always));
   }
   if (opcode == Opcode::select || opcode == Opcode::barrier) return operand != 3;
   if (opcode == Opcode::vote) return operand != 1;
@@ -75,8 +76,9 @@ DataFlow::DataFlow(const machine::Routine& routine)
   }
   for (std::uint32_t step = 0; step < routine.steps.size(); ++step) {
     const ptx::Instruction& instruction = at(step);
-    std::uint64_t key = mix(mix(static_cast<std::uint64_t>(instruction.opcode), instruction.variant),
-                            instruction.immediate);
+    std::uint64_t key =
+        mix(mix(static_cast<std::uint64_t>(instruction.opcode), instruction.variant),
+            instruction.immediate);
     for (unsigned operand = 0; operand < instruction.operands.size(); ++operand) {
       if (!reads_value(instruction, operand)) continue;
       note_use({step, operand}, instruction.operands[operand]);
@@ -171,8 +173,9 @@ DataFlow::Fate DataFlow::fate_of(std::uint32_t step) const {
       }
     }
   }
-  fate.is_consumed |= std::ranges::any_of(
-      tests, [&](std::uint32_t test) { return !fate.feeds_swap || !ends_swap_loop(test, reached); });
+  fate.is_consumed |= std::ranges::any_of(tests, [&](std::uint32_t test) {
+    return !fate.feeds_swap || !ends_swap_loop(test, reached);
+  });
   return fate;
 }
 

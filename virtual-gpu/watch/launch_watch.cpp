@@ -16,7 +16,6 @@ std::unique_ptr<machine::BlockMonitor> LaunchWatch::begin_block(std::uint64_t nu
 }
 
 Area* LaunchWatch::area_at(std::uint64_t address) {
-  using Memory = GpuWatcher::Memory;
   using Kind = machine::Region::Kind;
   std::shared_ptr<const machine::Region> region = launch.memory->at_or_below(address);
   if (region && address - region->begin >= region->reachable_bytes()) region = nullptr;
@@ -53,8 +52,8 @@ void LaunchWatch::note(const Clash& clash) {
 GpuWatcher::Deed LaunchWatch::deed_of(const Event& event, unsigned lane) {
   const Probe& probe = facts->probe_at(event.place);
   return {.site = facts->site_at(event.place, watcher),
-          .thread = facts->name_thread(launch, event.block,
-                                       (event.warp * machine::warp_size) + lane, event.is_whole_warp),
+          .thread = facts->name_thread(
+              launch, event.block, (event.warp * machine::warp_size) + lane, event.is_whole_warp),
           .writes = event.writes,
           .is_atomic = event.is_atomic,
           .holds_lock = event.locks != 0,

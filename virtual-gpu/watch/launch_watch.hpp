@@ -25,7 +25,8 @@ struct Clash {
   bool is_equal;
 };
 
-class LaunchWatch final : public machine::Monitor, public std::enable_shared_from_this<LaunchWatch> {
+class LaunchWatch final : public machine::Monitor,
+                          public std::enable_shared_from_this<LaunchWatch> {
  public:
   LaunchWatch(GpuWatcher& its_watcher, std::shared_ptr<CodeFacts> its_facts,
               machine::Launch its_launch);

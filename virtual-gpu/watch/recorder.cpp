@@ -62,7 +62,8 @@ Recorder::Outcome Recorder::record(Mask lanes) {
   while (lanes != 0) {
     const auto lock = open_page(access_.addresses[machine::first_lane(lanes)]);
     Mask rest = lanes;
-    while (rest != 0 && access_.addresses[machine::first_lane(rest)] - page_begin_ < Page::most_bytes)
+    while (rest != 0 &&
+           access_.addresses[machine::first_lane(rest)] - page_begin_ < Page::most_bytes)
       rest &= rest - 1;
     for_size(page_->cell_bytes(), [&]<class Piece>(Piece) { visit_lanes<Piece>(lanes & ~rest); });
     lanes = rest;
@@ -95,8 +96,9 @@ void Recorder::visit_lanes(Mask lanes) {
       const std::uint64_t address = access_.addresses[lane] + offset;
       const std::size_t index = (address - page_begin_) / sizeof(Piece);
       const Cell cell = cell_at(index);
-      const bool changes = access_.values == nullptr ||
-                           replace<Piece>(area_.at(address), (*access_.values)[lane] >> (8 * offset));
+      const bool changes =
+          access_.values == nullptr ||
+          replace<Piece>(area_.at(address), (*access_.values)[lane] >> (8 * offset));
       const Cell seen{seen_from(cell[0], lane), seen_from(cell[1], lane), seen_from(cell[2], lane)};
       if (verdict.is_particular || changes != last_changes ||
           ((seen[0] ^ last_seen[0]) | (seen[1] ^ last_seen[1]) | (seen[2] ^ last_seen[2])) != 0) {
@@ -122,7 +124,8 @@ void Recorder::visit_row(unsigned first, unsigned end) {
     const std::uint64_t* values = access_.values->data() + first;
     for (std::size_t cell = 0; cell < count; ++cell)
       changes[cell] = replace<Value>(memory + (cell * sizeof(Value)), values[cell]) ? 1 : 0;
-    for (std::size_t cell = 1; cell < count; ++cell) differs[cell] = changes[cell] ^ changes[cell - 1];
+    for (std::size_t cell = 1; cell < count; ++cell)
+      differs[cell] = changes[cell] ^ changes[cell - 1];
   }
   for (unsigned rank = 0; rank < slots_per_cell; ++rank) {
     if (page_->all_slots()[rank].empty()) break;
@@ -198,8 +201,13 @@ bool Recorder::is_ordered(Slot slot, unsigned lane, bool changes, Verdict& verdi
       old.writes && own_.writes && !old.is_atomic && !changes && (slot & varied_bit) == 0;
   const Slot clash = (slot & event_bits) | (is_equal ? varied_bit : 0);
   if (std::exchange(noted_, clash) != clash) {
-    launch_.note(
-        {area_.extent, {access_.addresses[lane], access_.bytes}, old, old_lane, own_, lane, is_equal});
+    launch_.note({area_.extent,
+                  {access_.addresses[lane], access_.bytes},
+                  old,
+                  old_lane,
+                  own_,
+                  lane,
+                  is_equal});
   }
   return false;
 }
@@ -220,7 +228,8 @@ void Recorder::choose_slot(const Cell& cell, Verdict& verdict) const {
   }
   if (alike_count >= 2) {
     const Event& one = *kept[alike[0]];
-    verdict.rank = closeness(one, own_) < closeness(one, *kept[alike[1]]) ? alike[0] : slots_per_cell;
+    verdict.rank =
+        closeness(one, own_) < closeness(one, *kept[alike[1]]) ? alike[0] : slots_per_cell;
     return;
   }
   if (verdict.rank < slots_per_cell || alike_count == 1) return;

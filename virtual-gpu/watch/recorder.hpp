@@ -23,7 +23,8 @@ class Recorder {
     const machine::Lanes* values;
   };
   struct Outcome {
-    /// Lanes that are the launch's first to read their value, or to write it, if that is of interest.
+    /// Lanes that are the launch's first to read their value, or to write it, if that is of
+    /// interest.
     Mask first_uses = 0;
     /// Lanes that have read what an atomic or the holder of their lock wrote.
     Mask signalled = 0;

@@ -39,7 +39,8 @@ void Page::split(unsigned cell_bytes) {
   }
 }
 
-Area::Area(ferry::GpuWatcher::Area its_extent, std::byte* bytes, std::shared_ptr<const void> storage)
+Area::Area(ferry::GpuWatcher::Area its_extent, std::byte* bytes,
+           std::shared_ptr<const void> storage)
     : extent(its_extent),
       base_(extent.range.begin / 8 * 8),
       bytes_(bytes),

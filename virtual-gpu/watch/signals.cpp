@@ -62,7 +62,8 @@ bool Signals::covers(const Heard& heard, std::uint32_t block, unsigned warp, uns
 
 Locks Signals::lock_at(std::uint64_t address) {
   constexpr std::size_t bits = std::numeric_limits<Locks>::digits;
-  auto bit = static_cast<std::size_t>(std::ranges::find(first_locks_, address) - first_locks_.begin());
+  auto bit =
+      static_cast<std::size_t>(std::ranges::find(first_locks_, address) - first_locks_.begin());
   if (bit == bits) {
     bit = address / 4 % 13;
   } else if (bit == first_locks_.size()) {

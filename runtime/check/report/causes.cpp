@@ -46,6 +46,8 @@ bool Cause::explains(const Finding& finding, const Worded& its_words) const {
     case Bug::host_memory_in_kernel:
       // One data region can serve all the kernels of a function.
       return is_same_data && its_words.kernel.function == words.kernel.function;
+    case Bug::data_race:
+      return is_same_data && finding.kernel == facts.kernel;
     case Bug::unwritten_read:
     case Bug::outside_section:
     case Bug::device_pointer_on_host:

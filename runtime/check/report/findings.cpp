@@ -29,19 +29,24 @@ Json json_of(const Cause& cause) {
   const auto place = [](const SourceLocation& location) {
     return location.line == 0 && location.address.empty() ? Json() : Json(location.place());
   };
-  return {{"kind", bug_names.at(static_cast<std::size_t>(words.bug))},
-          {"is_note", words.bug == Bug::left_mapped},
-          {"location", words.location.place()},
-          {"file", words.location.file},
-          {"line", words.location.line},
-          {"function", words.location.function},
-          {"variable", words.variable},
-          {"mapped_at", place(words.mapped_at)},
-          {"other", place(words.other)},
-          {"kernel", place(words.kernel)},
-          {"message", words.message},
-          {"mend", words.mend},
-          {"also_at", cause.also_at}};
+  Json json{{"kind", bug_names.at(static_cast<std::size_t>(words.bug))},
+            {"is_note", is_note(words.bug)},
+            {"location", words.location.place()},
+            {"file", words.location.file},
+            {"line", words.location.line},
+            {"function", words.location.function},
+            {"variable", words.variable},
+            {"mapped_at", place(words.mapped_at)},
+            {"other", place(words.other)},
+            {"kernel", place(words.kernel)},
+            {"message", words.message},
+            {"mend", words.mend},
+            {"also_at", cause.also_at}};
+  if (const auto& race = cause.facts.race) {
+    json["element"] = race->element;
+    json["threads"] = race->threads;
+  }
+  return json;
 }
 
 /// Guarded by the records' mutex.
@@ -154,13 +159,15 @@ bool suppress(const Finding& finding, const Worded& words) {
 void publish(const Finding& finding) {
   Findings& all = findings();
   const Worded words = put_into_words(finding, all.language.load());
-  if (!all.seen_lines.emplace(words.bug, words.location.place()).second) return;
+  // Each variable's race needs a clause of its own.
+  const std::string key = words.location.place() + (finding.race ? ' ' + words.variable : "");
+  if (!all.seen_lines.emplace(words.bug, key).second) return;
   if (!has_own_findings()) all.start_in_child();
   if (suppress(finding, words)) return all.write(false);
   if (Cause* cause = find_cause(all.causes, finding, words)) {
     cause->also_at.push_back(words.location.place());
   } else {
-    if (words.bug != Bug::left_mapped) ++all.bugs;
+    if (!is_note(words.bug)) ++all.bugs;
     print_lines(words.lines());
     all.causes.push_back({finding, words});
   }

@@ -20,17 +20,30 @@ enum class Bug : std::uint8_t {
   freed_while_mapped,
   beyond_allocation,
   left_mapped,
+  data_race,
+  equal_writes,
 };
 
+/// A note does not change the exit status.
+constexpr bool is_note(Bug bug) { return bug == Bug::left_mapped || bug == Bug::equal_writes; }
+
 /// In that order.
-inline constexpr std::array<std::string_view, 10> bug_names{
-    "stale-host-read",   "stale-device-read",
-    "unwritten-read",    "host-memory-in-kernel",
-    "outside-section",   "device-pointer-on-host",
-    "missing-wait",      "freed-while-mapped",
-    "beyond-allocation", "left-mapped"};
+inline constexpr std::array<std::string_view, 12> bug_names{
+    "stale-host-read",       "stale-device-read",  "unwritten-read",
+    "host-memory-in-kernel", "outside-section",    "device-pointer-on-host",
+    "missing-wait",          "freed-while-mapped", "beyond-allocation",
+    "left-mapped",           "data-race",          "equal-writes"};
 
 inline constexpr int status_with_findings = 66;
+
+/// A race comes with its words: see gpu/race_words.hpp.
+struct RaceWords {
+  std::string variable;
+  std::string element;
+  std::array<std::string, 2> threads;
+  std::string message;
+  std::string mend;
+};
 
 /// The facts, gathered where it happens. Words come later, on a thread that can name the variable.
 struct Finding {
@@ -63,6 +76,7 @@ struct Finding {
   const WorkOrder::Request* request = nullptr;
   /// Of the device's copy, which a library too can be given.
   bool on_device = false;
+  std::optional<RaceWords> race{};
 
   /// The one whose directive is to be mended; null if there is none.
   [[nodiscard]] const Mapped* blamed_mapping() const {

@@ -24,6 +24,7 @@ SourceLocation users_location(const Finding& finding) {
 }
 
 std::string variable_of(const Finding& finding, const VariableNames& names) {
+  if (finding.race) return finding.race->variable;
   std::string name =
       finding.mapping ? names.name_of(finding.mapping->host, finding.mapping->name) : "";
   for (const HostRange range : {finding.allocation, finding.data}) {
@@ -97,6 +98,9 @@ class Writer {
       case Bug::left_mapped:
         return say(text("{} is still mapped at exit", data_),
                    text("add `{}` after its last use", exit_data()));
+      case Bug::data_race:
+      case Bug::equal_writes:
+        if (finding_.race) say(finding_.race->message, finding_.race->mend);
     }
   }
 
@@ -259,10 +263,10 @@ Worded put_into_words(const Finding& finding, Language language) {
 
 std::vector<std::string> Worded::lines() const {
   const std::string heading =
-      text("{}: {}{}", bug == Bug::left_mapped ? "note" : "check", rank_prefix(), location.place());
+      text("{}: {}{}", is_note(bug) ? "note" : "check", rank_prefix(), location.place());
   std::vector result{
       text("{}: {} [{}]", heading, message, bug_names.at(static_cast<std::size_t>(bug)))};
-  if (bug == Bug::left_mapped) return result;
+  if (is_note(bug)) return result;
   if (is_known(kernel)) result.push_back("  in the kernel launched at " + kernel.full());
   if (is_known(mapped_at)) result.push_back("  mapped at " + mapped_at.full());
   if (is_known(other) && (bug == Bug::beyond_allocation || bug == Bug::host_memory_in_kernel ||

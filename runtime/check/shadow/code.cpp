@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <map>
 #include <span>
 #include <string_view>
 
@@ -32,6 +33,11 @@ std::span<const HostRange> instrumented_objects() {
   return std::span(instrumented).first(instrumented_count.load());
 }
 
+std::map<std::uint32_t, Site>& gpu_sites() {
+  static auto* const instance = new std::map<std::uint32_t, Site>;
+  return *instance;
+}
+
 }  // namespace
 
 HostRange libgomp_code;
@@ -50,9 +56,9 @@ void note_instrumented_code(HostAddress address) {
 bool is_runtime(HostAddress address) {
   const std::string_view path = object_at(address).path;
   const std::string_view file = path.substr(path.rfind('/') + 1);
-  return std::ranges::any_of(
-      std::array{"libferry", "ferry-plugin", "libgomp", "libomp", "ld-linux", "libdw", "libelf"},
-      [file](const char* name) { return file.starts_with(name); });
+  return std::ranges::any_of(std::array{"libferry", "ferry-plugin", "libgomp", "libomp", "ld-linux",
+                                        "libdw", "libelf", "libcuda.so"},
+                             [file](const char* name) { return file.starts_with(name); });
 }
 
 bool is_device_image(HostAddress address) {
@@ -65,7 +71,15 @@ bool is_instrumented(HostAddress address) {
                              [address](HostRange range) { return range.contains(address); });
 }
 
+bool has_instrumented_code() { return instrumented_count.load() > 0; }
+
+void note_gpu_site(Site site) {
+  gpu_sites()[static_cast<std::uint32_t>(static_cast<HostAddress>(site))] = site;
+}
+
 Site site_of_writer(std::uint32_t low_half) {
+  if (const auto found = gpu_sites().find(low_half); found != gpu_sites().end())
+    return found->second;
   for (const HostRange range : instrumented_objects()) {
     const HostAddress address = range.begin + (low_half - static_cast<std::uint32_t>(range.begin));
     if (low_half != 0 && range.contains(address)) return Site{address};

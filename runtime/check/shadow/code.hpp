@@ -19,7 +19,11 @@ bool is_runtime(HostAddress address);
 /// A copy of a Clang image that the host device has loaded.
 bool is_device_image(HostAddress address);
 bool is_instrumented(HostAddress address);
+/// Under `ferry run --check` there may be none.
+bool has_instrumented_code();
 
+/// A line of GPU code, which can be a writer too. These two need the records' mutex, and allocate.
+void note_gpu_site(Site site);
 /// The instrumented code whose address ends so; unknown if there is none.
 Site site_of_writer(std::uint32_t low_half);
 

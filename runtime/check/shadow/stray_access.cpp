@@ -25,21 +25,6 @@ const Mapped* nearest_mapping(HostRange range) {
   return nullptr;
 }
 
-void report_outside_section(HostRange range, const char* verb, Site site) {
-  if (!is_new(Bug::outside_section, site)) return;
-  Finding finding{.bug = Bug::outside_section, .site = site, .verb = verb, .data = range};
-  const Mapped* mapping = nearest_mapping(range);
-  // Farther than its guard, it could as well be one that has ended.
-  const std::size_t reach =
-      mapping == nullptr ? 0 : std::max<std::size_t>(2 * mapping->host.size, 2048);
-  if (mapping != nullptr &&
-      HostRange{mapping->twin - reach, mapping->host.size + (2 * reach)}.overlaps(range)) {
-    finding.mapping = *mapping;
-    finding.data.begin = mapping->host.begin + (range.begin - mapping->twin);
-  }
-  report(std::move(finding));
-}
-
 /// GCC's code names every `declare` variable so, and compilers keep constants of their own in
 /// writable data. Those have names that no program can spell.
 bool is_hosts_variable(HostAddress address, bool in_image) {
@@ -84,19 +69,40 @@ std::optional<Allowed> judge(HostRange range, const char* verb, Site site) {
         !find_heap_block(page) && !is_static(range.begin) && !all.launchers_stack.overlaps(page);
     return Allowed{is_all_alike ? page.hull(range) : range};
   }
-  if (is_new(Bug::host_memory_in_kernel, site)) {
-    report({.bug = Bug::host_memory_in_kernel,
-            .site = site,
-            .verb = verb,
-            .data = range,
-            .mapping = mapping == nullptr ? std::nullopt : std::optional(*mapping),
-            .other = block ? block->site : Site::unknown,
-            .allocation = block ? block->range : HostRange{}});
-  }
+  report_host_memory(range, verb, site);
   return {};
 }
 
 }  // namespace
+
+void report_outside_section(HostRange range, const char* verb, Site site) {
+  if (!is_new(Bug::outside_section, site)) return;
+  Finding finding{.bug = Bug::outside_section, .site = site, .verb = verb, .data = range};
+  const Mapped* mapping = nearest_mapping(range);
+  // Farther than its guard, it could as well be one that has ended.
+  const std::size_t reach =
+      mapping == nullptr ? 0 : std::max<std::size_t>(2 * mapping->host.size, 2048);
+  if (mapping != nullptr &&
+      HostRange{mapping->twin - reach, mapping->host.size + (2 * reach)}.overlaps(range)) {
+    finding.mapping = *mapping;
+    finding.data.begin = mapping->host.begin + (range.begin - mapping->twin);
+  }
+  report(std::move(finding));
+}
+
+void report_host_memory(HostRange range, const char* verb, Site site) {
+  if (!is_new(Bug::host_memory_in_kernel, site)) return;
+  DeviceRecords* device = records().kernels_device;
+  const auto* entry = device == nullptr ? nullptr : device->by_host.find({range.begin, 1});
+  const auto block = find_heap_block(range);
+  report({.bug = Bug::host_memory_in_kernel,
+          .site = site,
+          .verb = verb,
+          .data = range,
+          .mapping = entry == nullptr ? std::nullopt : std::optional(entry->second),
+          .other = block ? block->site : Site::unknown,
+          .allocation = block ? block->range : HostRange{}});
+}
 
 std::optional<HostAddress> check_kernels_access(HostRange range, const char* verb, Site site) {
   struct Recent {

@@ -11,6 +11,9 @@ namespace ferry::check {
 /// the heap of kernels, and the OpenMP runtime's data. For a global that GCC's code names by its
 /// host address, it returns where the shadow of the device's value is.
 std::optional<HostAddress> check_kernels_access(HostRange range, const char* verb, Site site);
+/// What that can find. Call them with the records' mutex held.
+void report_outside_section(HostRange range, const char* verb, Site site);
+void report_host_memory(HostRange range, const char* verb, Site site);
 
 /// Under `requires unified_shared_memory`, the host may use what the program has allocated on a
 /// device.

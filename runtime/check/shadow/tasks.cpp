@@ -1,5 +1,6 @@
 #include "runtime/check/shadow/tasks.hpp"
 
+#include "runtime/check/shadow/code.hpp"
 #include "runtime/check/shadow/records.hpp"
 #include "runtime/check/shadow/thread.hpp"
 
@@ -49,7 +50,8 @@ void complete(std::span<const WorkId> tasks) {
 }  // namespace
 
 void begin_target_task(Checker::Dependences dependences) {
-  if (thread.in_kernel) return;
+  // Only instrumented code shows where a task or a parallel region ends, which is a wait too.
+  if (thread.in_kernel || !has_instrumented_code()) return;
   const InChecker own;
   Family& family = families().back();
   {

@@ -11,6 +11,8 @@ inline constexpr std::string_view device_name = "virtual";
 /// Below a directory of plugins.
 inline constexpr std::string_view driver_file = "virtual/libcuda.so.1";
 inline constexpr const char* device_count_variable = "FERRY_VIRTUAL_DEVICES";
+/// `ferry cc --check --device virtual` defines it, and so chooses the program's device.
+inline constexpr const char* checked_build_symbol = "ferry_check_on_virtual_gpu";
 
 /// Whether the image is a cubin with machine code alone, which the virtual GPU cannot run.
 bool lacks_ptx(const FerryImageSource& image);

@@ -11,6 +11,7 @@
 #include "runtime/base/error.hpp"
 #include "runtime/base/fork.hpp"
 #include "runtime/binary/loaded_object.hpp"
+#include "runtime/device/backend/virtual_gpu.hpp"
 #include "runtime/events/checker.hpp"
 #include "runtime/frontends/common/driver_exit.hpp"
 #include "runtime/frontends/common/glibc_function.hpp"
@@ -57,13 +58,16 @@ void connect_checker(Settings& settings) {
     throw Error(
         "the program was built with --check by another version of Ferry; run it without `ferry "
         "run`");
-  if (settings.device && settings.device->plugin != "host") {
+  if (settings.device && settings.device->plugin != "host" &&
+      settings.device->plugin != virtual_gpu::device_name) {
     throw Error(
-        "a program that was built with --check runs on the host device, but FERRY_DEVICE asks for "
-        "{}",
+        "a program that was built with --check runs on the host device or the virtual GPU, but "
+        "FERRY_DEVICE asks for {}",
         in_quotes(settings.device->plugin));
   }
-  if (!settings.device) settings.device = DeviceRequest{"host"};
+  const bool is_for_gpu = dlsym(RTLD_DEFAULT, virtual_gpu::checked_build_symbol) != nullptr;
+  if (!settings.device)
+    settings.device = DeviceRequest{std::string(is_for_gpu ? virtual_gpu::device_name : "host")};
   settings.blocking = true;
   // It follows data by its device address, and runs where memory is plentiful.
   if (std::exchange(settings.oversubscribe, false)) settings.memory_limit.reset();

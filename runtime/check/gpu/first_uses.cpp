@@ -1,0 +1,88 @@
+#include "runtime/check/gpu/first_uses.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "runtime/check/shadow/access.hpp"
+#include "runtime/check/shadow/code.hpp"
+#include "runtime/check/shadow/queued_access.hpp"
+#include "runtime/check/shadow/records.hpp"
+
+namespace ferry::check::gpu {
+namespace {
+
+constexpr Flags not_current = flag::stale | flag::unwritten;
+
+Flags flags_in(HostRange range) {
+  Flags found = 0;
+  for (HostAddress next = range.begin; next < range.end();) {
+    const Cell cell(next);
+    const std::span run(&cell.flags(), std::min(cell.room(), range.end() - next));
+    for (const Flags flags : run) found |= flags;
+    next += run.size();
+  }
+  return found;
+}
+
+/// Whether the range is whole groups of 4 bytes, which queued work has all left in one state.
+bool is_queued_alike(HostRange range) {
+  const Cell cell(range.begin);
+  if (range.begin % 4 != 0 || range.size % 4 != 0 || range.size > cell.room()) return false;
+  unsigned differences = 0;
+  for (const Flags flags : std::span(&cell.flags(), range.size))
+    differences |= (flags ^ cell.flags()) & flag::queued;
+  const auto compare = [&](Flags kind, const std::uint32_t& first) {
+    if ((cell.flags() & kind) == 0) return;
+    for (const std::uint32_t work : std::span(&first, range.size / 4)) differences |= work ^ first;
+  };
+  compare(flag::queued_write, cell.queued_writer());
+  compare(flag::queued_read, cell.queued_reader());
+  return differences == 0;
+}
+
+void follow_queued(const GpuWatcher::Use& use) {
+  const char* verb = use.writes ? "writes" : "reads";
+  if (!is_queued_alike(use.range))
+    return follow_use({use.range, use.writes, verb, use.site}, thread.work, true);
+  follow_use({{use.range.begin, 4}, use.writes, verb, use.site}, thread.work, true);
+  const Cell cell(use.range.begin);
+  change_flags(use.range, static_cast<Flags>(~flag::queued), cell.flags() & flag::queued);
+  if (thread.work != 0)
+    std::fill_n(use.writes ? &cell.queued_writer() : &cell.queued_reader(), use.range.size / 4,
+                thread.work);
+}
+
+void examine_reads(const GpuWatcher::Use& use) {
+  const Kind kind = use.is_atomic ? Kind::atomic_read : Kind::read;
+  for (HostAddress next = use.range.begin; next < use.range.end(); next += use.value_bytes) {
+    if ((flags_in({next, use.value_bytes}) & not_current) != 0)
+      examine({next, use.value_bytes}, kind, static_cast<HostAddress>(use.site));
+  }
+}
+
+}  // namespace
+
+GpuWatcher::Interest interest_in(HostRange data) {
+  const Flags found = flags_in(data);
+  // Memory that the program has from the driver itself has no shadow.
+  if ((found & flag::device) == 0) return {};
+  const bool matters =
+      (found & (not_current | flag::queued)) != 0 || records().kernels_work.load() != 0;
+  return {matters, matters || has_instrumented_code()};
+}
+
+void follow_first_use(const GpuWatcher::Use& use) {
+  const Flags found = flags_in(use.range);
+  if (use.reads && (found & not_current) != 0) examine_reads(use);
+  if (use.writes && has_instrumented_code()) {
+    return examine(use.range, use.is_atomic ? Kind::atomic_write : Kind::write,
+                   static_cast<HostAddress>(use.site));
+  }
+  const InChecker own;
+  if (!use.is_atomic && (thread.work != 0 || (found & flag::queued) != 0)) follow_queued(use);
+  // The host's copy does not count as stale, since nobody would see the host write it again.
+  if (use.writes && (found & not_current) != 0)
+    change_flags(use.range, static_cast<Flags>(~not_current), 0);
+}
+
+}  // namespace ferry::check::gpu
