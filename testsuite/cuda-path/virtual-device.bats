@@ -30,8 +30,7 @@ needs_ptxas() {
     "$FERRY" run --device virtual:1 -- "$program"
   FERRY_VIRTUAL_DEVICES=0 fails_with "'virtual' is not available: it found no device" \
     "$FERRY" run --device virtual -- "$program"
-  fails_with "has no --check.*ferry cc --check" "$FERRY" run --check --device virtual -- "$program"
-  fails_with "cannot go with --device virtual" "$FERRY" cc --check --device virtual "$GCC" a.c
+  fails_with "needs --device virtual.*ferry cc --check" "$FERRY" run --check --device host -- "$program"
   FERRY_VIRTUAL_MEMORI=1G run -0 "$FERRY" run -- true
   [[ $output == *FERRY_VIRTUAL_MEMORI*FERRY_VIRTUAL_MEMORY* ]]
 }
