@@ -9,6 +9,7 @@
 #include "runtime/base/values.hpp"
 #include "runtime/device/backend/plugin.hpp"
 #include "runtime/device/backend/virtual_gpu.hpp"
+#include "runtime/frontends/llvm/bitcode/toolchain.hpp"
 
 namespace ferry::cli {
 namespace {
@@ -33,6 +34,7 @@ class Target {
   [[nodiscard]] bool is_gpu() const { return name_ != "host"; }
   /// This machine's GPU, or the usual one if it has none.
   std::string architecture() { return gpus().empty() ? "sm_90" : gpus().front().architecture; }
+  [[nodiscard]] clang::bitcode::Toolchain toolchain() const { return {settings_, loader_}; }
 
  private:
   const std::vector<FerryDeviceInfo>& gpus() {
@@ -78,6 +80,7 @@ class FlagList {
   [[nodiscard]] bool user_gave_prefix(std::string_view prefix) const {
     return user_gave_any([&](const std::string& word) { return word.starts_with(prefix); });
   }
+  [[nodiscard]] const Command& given() const { return given_; }
   [[nodiscard]] bool links() const {
     // Configure scripts ask `-v` alone, and a library would make the compiler try to link.
     const bool asks_version = given_.size() == 2 && user_gave({"-v"});
@@ -163,13 +166,16 @@ void add_check_flags(FlagList& flags, Family family, const InstallTree& tree) {
   if (flags.links()) flags.add({read("link")});
 }
 
-/// A cubin with line numbers holds its PTX, which the virtual GPU runs.
-void keep_ptx(FlagList& flags, std::string_view clang_version) {
-  // Clang then gives ptxas -lineinfo, and a kernel's fault can name its source line.
+/// A kernel's fault can then name its source line. Clang also gives ptxas -lineinfo.
+void add_device_lines(FlagList& flags) {
   for (const char* flag : {"--start-no-unused-arguments", "-Xarch_device", "-gline-directives-only",
                            "--end-no-unused-arguments"}) {
     flags.user_gave({"-g0"}) ? flags.insist(flag) : flags.add({flag});
   }
+}
+
+/// A cubin with line numbers holds its PTX, which the virtual GPU runs.
+void keep_ptx(FlagList& flags, std::string_view clang_version) {
   // The link may assemble more: a part of the device library, or everything with -foffload-lto.
   // An unoptimised -g keeps that PTX anyway, and ptxas would warn of the two options.
   const bool debugs = flags.user_gave({"-g", "-g2", "-g3", "-ggdb", "-ggdb2", "-ggdb3"}) ||
@@ -182,13 +188,86 @@ void keep_ptx(FlagList& flags, std::string_view clang_version) {
   if (clang_version == "19") flags.add({"-Xoffload-linker", "-Qunused-arguments"});
 }
 
-void add_clang_gpu_flags(FlagList& flags) {
+/// What Clang finds of a CUDA toolkit.
+struct Toolkit {
+  bool has_libdevice;
+  bool has_ptxas;
+};
+
+Toolkit toolkit_of(const FlagList& flags) {
+  Command question{flags.compiler(), "-v", "-print-resource-dir"};
+  for (const std::string& word : flags.given()) {
+    if (word.starts_with("--cuda-path") || word.starts_with("--sysroot=")) question.push_back(word);
+  }
+  constexpr std::string_view mark = "Found CUDA installation: ";
+  std::filesystem::path toolkit;
+  for (const std::string& line : split(output_of(question), '\n')) {
+    if (line.starts_with(mark))
+      toolkit = line.substr(mark.size(), line.rfind(", version") - mark.size());
+  }
+  std::error_code ignored;
+  return {.has_libdevice = !toolkit.empty(),
+          .has_ptxas = (!toolkit.empty() && exists(toolkit / "bin/ptxas", ignored)) ||
+                       flags.user_gave_prefix("--ptxas-path=") || !find_program("ptxas").empty()};
+}
+
+bool names_clang_target(const FlagList& flags) {
+  return flags.user_gave_prefix("-fopenmp-targets=") || flags.user_gave_prefix("--offload-arch=");
+}
+
+/// Bitcode is the way out where Clang cannot make a cubin.
+bool wants_bitcode(const FlagList& flags, const Target& target, const Toolkit& toolkit,
+                   std::string_view clang_version) {
+  const bool is_for_nvidia =
+      !names_clang_target(flags) || flags.user_gave_any([](const std::string& word) {
+        return (word.starts_with("-fopenmp-targets=") && word.find("nvptx") != std::string::npos) ||
+               (word.starts_with("--offload-arch=") && word.find("sm_") != std::string::npos);
+      });
+  if (!is_for_nvidia || flags.user_gave({"-fno-openmp-target-jit"})) return false;
+  if (flags.user_gave({"-fopenmp-target-jit"})) return true;
+  if (toolkit.has_ptxas && (toolkit.has_libdevice || flags.user_gave({"-nogpulib", "-nocudalib"})))
+    return false;
+  const auto obstacle = target.toolchain().obstacle(parse_count(clang_version).value_or(0));
+  if (obstacle) {
+    print_line(
+        text("warning: {} finds no CUDA toolkit, and cannot make a bitcode image instead: {}",
+             flags.compiler(), *obstacle));
+  }
+  return !obstacle;
+}
+
+void add_bitcode_flags(FlagList& flags, const Toolkit& toolkit, std::string_view clang_version,
+                       const std::filesystem::path& libraries) {
+  flags.add({"-fopenmp-target-jit"});
+  // The oldest that has all of OpenMP. The code is compiled for whichever GPU runs it.
+  if (!names_clang_target(flags)) flags.add({"--offload-arch=sm_70"});
+  if (toolkit.has_libdevice) return;
+  // Clang would assume a version of PTX that is older than any such GPU.
+  flags.add({"-nogpulib", "--start-no-unused-arguments", "--cuda-feature=+ptx78",
+             "--end-no-unused-arguments"});
+  if (!flags.links()) return;
+  if (clang_version != "19") flags.add({"-Xoffload-linker", "--plugin-opt=-mattr=+ptx78"});
+  // -nogpulib drops OpenMP's library too, which the machine that runs the program may lack.
+  if (std::error_code ignored; exists(libraries / "libomptarget.devicertl.a", ignored)) {
+    // Behind the stubs, since the real libomptarget is there too.
+    flags.insist("-L" + libraries.native());
+    flags.insist("-lomptarget.devicertl");
+  }
+}
+
+void add_clang_gpu_flags(FlagList& flags, Target& target) {
   const std::filesystem::path resources =
       split(output_of({flags.compiler(), "-print-resource-dir"}), '\n').front();
-  keep_ptx(flags, resources.filename().native());
+  const std::filesystem::path libraries = resources.parent_path().parent_path();
+  const std::string version = resources.filename();
+  const Toolkit toolkit = toolkit_of(flags);
+  add_device_lines(flags);
+  if (wants_bitcode(flags, target, toolkit, version))
+    return add_bitcode_flags(flags, toolkit, version, libraries);
+  if (!names_clang_target(flags)) flags.add({"--offload-arch=" + target.architecture()});
+  keep_ptx(flags, version);
   if (flags.user_gave_prefix("--libomptarget-nvptx-bc-path=")) return;
   // Debian's Clang does not find the device library that it comes with.
-  const std::filesystem::path libraries = resources.parent_path().parent_path();
   std::error_code ignored;
   if (std::filesystem::exists(libraries / "libomptarget-nvptx-sm_80.bc", ignored))
     flags.add({"--libomptarget-nvptx-bc-path=" + libraries.native()});
@@ -196,11 +275,11 @@ void add_clang_gpu_flags(FlagList& flags) {
 
 void add_clang_flags(FlagList& flags, Target& target, const InstallTree& tree) {
   flags.add({"-fopenmp"});
-  if (!flags.user_gave_prefix("-fopenmp-targets=") && !flags.user_gave_prefix("--offload-arch=")) {
-    flags.add({target.is_gpu() ? "--offload-arch=" + target.architecture()
-                               : "-fopenmp-targets=x86_64-pc-linux-gnu"});
+  if (target.is_gpu()) {
+    add_clang_gpu_flags(flags, target);
+  } else if (!names_clang_target(flags)) {
+    flags.add({"-fopenmp-targets=x86_64-pc-linux-gnu"});
   }
-  if (target.is_gpu()) add_clang_gpu_flags(flags);
   // Clang adds -lomptarget itself; there it finds an empty one.
   if (flags.links()) flags.add({"-L" + tree.stubs().native()});
 }

@@ -5,9 +5,12 @@
 #include "runtime/base/json_text.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/device/backend/plugin.hpp"
+#include "runtime/frontends/llvm/bitcode/toolchain.hpp"
 
 namespace ferry::cli {
 namespace {
+
+using clang::bitcode::Helper;
 
 const char* name_of(PluginState state) {
   switch (state) {
@@ -27,7 +30,8 @@ const char* name_of(PluginState state) {
   return "broken";
 }
 
-std::string as_text(const std::vector<Plugin>& plugins, const Settings& settings) {
+std::string as_text(const std::vector<Plugin>& plugins, const std::vector<Helper>& helpers,
+                    const Settings& settings) {
   std::string report = "Ferry " FERRY_VERSION "\n\nDevices\n";
   for (const Plugin& plugin : plugins) {
     for (std::size_t ordinal = 0; ordinal < plugin.devices.size(); ++ordinal) {
@@ -42,6 +46,10 @@ std::string as_text(const std::vector<Plugin>& plugins, const Settings& settings
                    plugin.problem.empty() ? "" : ": ", escaped(plugin.problem));
     if (!plugin.path.empty()) report += text("        {}\n", escaped(plugin.path.native()));
   }
+  report += "\nCompilers of bitcode images\n";
+  for (const Helper& helper : helpers)
+    report += text("  LLVM {}  {}\n", helper.llvm_version, escaped(helper.path.native()));
+  if (helpers.empty()) report += "  none: this Ferry was built without LLVM\n";
   report += "\nSettings\n";
   for (const auto& [name, value] : settings.given)
     report += text("  {}={}\n", name, escaped(value));
@@ -49,11 +57,17 @@ std::string as_text(const std::vector<Plugin>& plugins, const Settings& settings
   return report;
 }
 
-std::string as_json(const std::vector<Plugin>& plugins, const Settings& settings) {
+std::string as_json(const std::vector<Plugin>& plugins, const std::vector<Helper>& helpers,
+                    const Settings& settings) {
   Json report{{"version", FERRY_VERSION},
               {"devices", Json::array()},
               {"plugins", Json::array()},
+              {"bitcode_compilers", Json::array()},
               {"settings", Json::object()}};
+  for (const Helper& helper : helpers) {
+    report["bitcode_compilers"].push_back(
+        {{"llvm", helper.llvm_version}, {"path", helper.path.native()}});
+  }
   for (const Plugin& plugin : plugins) {
     report["plugins"].push_back({{"name", plugin.name},
                                  {"state", name_of(plugin.state)},
@@ -80,7 +94,9 @@ std::string info(const InstallTree& tree, InfoFormat format) {
   const PluginLoader loader(settings, tree.plugins());
   std::vector<Plugin> plugins;
   for (const std::string& name : loader.names()) plugins.push_back(loader.load(name));
-  return format == InfoFormat::json ? as_json(plugins, settings) : as_text(plugins, settings);
+  const std::vector<Helper> helpers = clang::bitcode::Toolchain(settings, loader).helpers();
+  return format == InfoFormat::json ? as_json(plugins, helpers, settings)
+                                    : as_text(plugins, helpers, settings);
 }
 
 }  // namespace ferry::cli

@@ -12,6 +12,9 @@
 #include "runtime/binary/mapped_file.hpp"
 #include "runtime/device/backend/plugin.hpp"
 #include "runtime/device/backend/virtual_gpu.hpp"
+#include "runtime/frontends/llvm/bitcode/compile.hpp"
+#include "runtime/frontends/llvm/bitcode/identity.hpp"
+#include "runtime/frontends/llvm/image_choice.hpp"
 
 namespace ferry::cli {
 namespace {
@@ -23,29 +26,45 @@ struct Verdict {
   std::string obstacle;
 };
 
-/// Empty if one of that compiler's images will do.
-std::string image_obstacle(const OffloadContents& contents, std::string_view compiler,
-                           const Plugin& plugin, int ordinal) {
-  std::string reasons;
-  for (const OffloadImage& image : contents.images) {
-    if (image.compiler != compiler) continue;
-    const auto reason = plugin.reject(ordinal, image.source());
-    if (!reason) return {};
-    reasons += (reasons.empty() ? "" : "; ") + *reason;
-  }
-  return text("{}; rebuild it with `ferry cc --device {}`",
-              reasons.empty() ? "it has no image for this device" : reasons, plugin.name);
+std::string with_mend(std::string_view reason, const Plugin& plugin) {
+  return text("{}; rebuild it with `ferry cc --device {}`", reason, plugin.name);
 }
 
-std::string obstacle(const OffloadContents& contents, const Plugin& plugin, int ordinal) {
+std::string gcc_obstacle(const OffloadContents& contents, const Plugin& plugin, int ordinal) {
+  const auto image = std::ranges::find(contents.images, "GCC", &OffloadImage::compiler);
+  if (image == contents.images.end()) return with_mend("it has no image for this device", plugin);
+  const auto reason = plugin.reject(ordinal, image->source());
+  return reason ? with_mend(*reason, plugin) : "";
+}
+
+std::string clang_obstacle(const OffloadContents& contents, const Plugin& plugin, int ordinal,
+                           const clang::bitcode::Toolchain& toolchain) {
+  std::vector<FerryBytes> images;
+  for (const OffloadImage& image : contents.images) {
+    if (image.compiler == "Clang") images.push_back(image.parts.front());
+  }
+  if (images.empty()) return {};
+  const clang::ImageChoice choice = clang::choose_image(images, plugin, ordinal, toolchain);
+  if (choice.image == nullptr) return with_mend(choice.obstacle, plugin);
+  const std::span bytes(static_cast<const std::byte*>(choice.image->data), choice.image->size);
+  try {
+    // Nothing less tells whether this machine has all that the bitcode calls.
+    if (clang::bitcode::is_bitcode(bytes))
+      clang::bitcode::compile(bytes, plugin.devices.at(static_cast<std::size_t>(ordinal)),
+                              toolchain);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return {};
+}
+
+std::string obstacle(const OffloadContents& contents, const Plugin& plugin, int ordinal,
+                     const clang::bitcode::Toolchain& toolchain) {
   const FerryDeviceInfo& info = plugin.devices.at(static_cast<std::size_t>(ordinal));
-  const bool has_clang_images =
-      std::ranges::count(contents.images, "Clang", &OffloadImage::compiler) > 0;
   std::string reason;
   if (contents.has_gcc_regions && info.runs_host_code == 0)
-    reason = image_obstacle(contents, "GCC", plugin, ordinal);
-  if (reason.empty() && has_clang_images)
-    reason = image_obstacle(contents, "Clang", plugin, ordinal);
+    reason = gcc_obstacle(contents, plugin, ordinal);
+  if (reason.empty()) reason = clang_obstacle(contents, plugin, ordinal, toolchain);
   if (reason.empty() && contents.requires_shared_memory && info.reaches_host_memory == 0) {
     reason = "it requires unified shared memory, which the device lacks";
   }
@@ -55,13 +74,15 @@ std::string obstacle(const OffloadContents& contents, const Plugin& plugin, int 
 std::vector<Verdict> judge(const InstallTree& tree, const OffloadContents& contents) {
   std::vector<Verdict> verdicts;
   if (!contents.has_gcc_regions && contents.images.empty()) return verdicts;
-  const PluginLoader loader(Settings::read(), tree.plugins());
+  const Settings settings = Settings::read();
+  const PluginLoader loader(settings, tree.plugins());
   // One at a time: the CUDA plugin answers for the driver that it was last loaded with.
   for (const std::string& name : loader.names()) {
     const Plugin plugin = loader.load(name);
     if (plugin.devices.empty()) verdicts.push_back({name, plugin.problem});
     for (int ordinal = 0; ordinal < std::ssize(plugin.devices); ++ordinal) {
-      verdicts.push_back({text("{}:{}", name, ordinal), obstacle(contents, plugin, ordinal)});
+      verdicts.push_back(
+          {text("{}:{}", name, ordinal), obstacle(contents, plugin, ordinal, {settings, loader})});
     }
   }
   return verdicts;
@@ -80,6 +101,8 @@ std::string as_text(const OffloadContents& contents, const std::vector<Verdict>&
   for (const OffloadImage& image : contents.images) {
     report += text("  {}: {} for {}, {}\n", image.compiler, escaped(image.kind),
                    escaped(image.architecture), size_text(size_of(image)));
+    if (!image.producer.empty())
+      report += text("    written by {}, and compiled when it is run\n", escaped(image.producer));
     if (virtual_gpu::lacks_ptx(image.source()))
       report += text("    {}\n", virtual_gpu::without_ptx);
   }
@@ -113,6 +136,7 @@ std::string as_json(const std::string& path, const OffloadContents& contents,
                                 {"architecture", image.architecture},
                                 {"bytes", size_of(image)},
                                 {"lacks_ptx", virtual_gpu::lacks_ptx(image.source())}});
+    if (!image.producer.empty()) report["images"].back()["producer"] = image.producer;
   }
   for (const auto& [name, bytes] : contents.globals)
     report["globals"].push_back({{"name", name}, {"bytes", bytes}});

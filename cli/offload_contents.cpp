@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "runtime/base/error.hpp"
+#include "runtime/frontends/llvm/bitcode/identity.hpp"
 #include "runtime/frontends/llvm/entries.hpp"
 
 namespace ferry::cli {
@@ -113,6 +114,13 @@ OffloadImage unwrap(Bytes wrapped) {
     strings[string_at(wrapped, key)] = string_at(wrapped, value);
   }
   const Bytes image = part_of(wrapped, entry.image_offset, entry.image_bytes);
+  if (clang::bitcode::is_bitcode(image)) {
+    return {.compiler = "Clang",
+            .kind = "bitcode",
+            .architecture = strings["arch"].empty() ? strings["triple"] : strings["arch"],
+            .parts = {{image.data(), image.size()}},
+            .producer = clang::bitcode::identify(image).producer};
+  }
   const unsigned machine = ElfView(image).header().e_machine;
   return {.compiler = "Clang",
           .kind = machine == EM_CUDA     ? "cubin"

@@ -13,12 +13,14 @@ namespace ferry::cli {
 struct OffloadImage {
   /// "GCC" or "Clang".
   std::string compiler;
-  /// "PTX", "cubin", "x86-64 code", or what else it is.
+  /// "PTX", "cubin", "bitcode", "x86-64 code", or what else it is.
   std::string kind;
   std::string architecture;
   /// They point into the file.
   std::vector<FerryBytes> parts;
   FerryImageFormat format = FERRY_IMAGE_ELF;
+  /// Of bitcode: "LLVM19.1.7".
+  std::string producer{};
 
   [[nodiscard]] FerryImageSource source() const {
     return {format, static_cast<std::uint32_t>(parts.size()), parts.data()};

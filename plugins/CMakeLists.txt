@@ -19,8 +19,5 @@ if(FERRY_CUDA)
   ferry_add_plugin(cuda common/command_queue.cpp
     cuda/current_context.cpp cuda/driver.cpp cuda/module.cpp cuda/plugin.cpp cuda/queue.cpp
     cuda/image_check.cpp cuda/virtual_memory.cpp)
-  add_library(ferry_cubin_cache STATIC cuda/cubin_cache.cpp)
-  target_include_directories(ferry_cubin_cache SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
-  target_link_libraries(ferry_cubin_cache PRIVATE ferry_options)
-  target_link_libraries(ferry-plugin-cuda PRIVATE ferry_cubin_cache)
+  target_link_libraries(ferry-plugin-cuda PRIVATE ferry_cache)
 endif()

@@ -26,8 +26,12 @@ add_library(ferry_core STATIC
   observers/profile.cpp observers/profile_report.cpp observers/trace.cpp observers/waste.cpp
   frontends/gcc/decoder.cpp frontends/gcc/launch_shape.cpp frontends/gcc/map_list.cpp frontends/gcc/origin.cpp
   frontends/gcc/variable_pairing.cpp
-  frontends/llvm/decoder.cpp frontends/llvm/entries.cpp frontends/llvm/launch_shape.cpp)
-target_link_libraries(ferry_core PUBLIC ferry_mapping ferry_threads nlohmann_json::nlohmann_json)
+  frontends/llvm/decoder.cpp frontends/llvm/entries.cpp frontends/llvm/launch_shape.cpp
+  frontends/llvm/image_choice.cpp frontends/llvm/bitcode/compile.cpp frontends/llvm/bitcode/helper_process.cpp
+  frontends/llvm/bitcode/identity.cpp frontends/llvm/bitcode/toolchain.cpp)
+set_source_files_properties(frontends/llvm/bitcode/toolchain.cpp PROPERTIES
+  COMPILE_DEFINITIONS "FERRY_LLVM_LIBRARIES=\"${ferry_llvm_libraries}\"")
+target_link_libraries(ferry_core PUBLIC ferry_cache ferry_mapping ferry_threads nlohmann_json::nlohmann_json)
 target_include_directories(ferry_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS} "${FERRY_LIBDW_INCLUDE_DIR}")
 # Only fmt's headers: base/text.cpp compiles the rest.
 target_include_directories(ferry_core SYSTEM PUBLIC

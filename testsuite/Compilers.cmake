@@ -71,10 +71,19 @@ foreach(major 12 13)
   endforeach()
 endforeach()
 
+# Bitcode that needs no toolkit to build, and is linked with OpenMP's library when it is run.
+# Its link warns of each `simd` loop, even under -w, so it is heard only if it fails.
+set(clang-bitcode_driver sh -c [[log=`"$0" "$@" 2>&1` || ! echo "$log"]] ${FERRY_TEST_CLANG})
+set(clang-bitcode_flags --offload-arch=sm_80 -fopenmp-target-jit -nogpulib --cuda-feature=+ptx78)
+if(NOT ferry_llvm_version AND NOT FERRY_SANITIZE)
+  set(clang-bitcode_missing "a Ferry that was built with LLVM")
+endif()
+
 # GNU ld reads all of libLLVM for libomptarget's sake, which is two thirds of a program's build.
 if(NOT FERRY_TEST_ALL AND EXISTS "${llvm_lib_dir}/../bin/ld.lld")
   list(APPEND clang_flags -fuse-ld=lld)
   list(APPEND clang-cuda12_flags -fuse-ld=lld)
+  list(APPEND clang-bitcode_flags -fuse-ld=lld)
 endif()
 
 file(GLOB shared_files "${PROJECT_SOURCE_DIR}/testsuite/programs/*.h" "${PROJECT_SOURCE_DIR}/include/*.h"

@@ -1,12 +1,12 @@
 # Builds test programs and registers their runs, from any directory. A program's prefix says how it is
 # built: acc- by GCC as OpenACC, omp- by both compilers as OpenMP, clang- by Clang alone.
 set(acc_flavours gcc gcc14 gcc16 gcc-ptx gcc14-ptx)
-set(clang_flavours clang clang22 clang-cuda12 clang-cuda13)
+set(clang_flavours clang clang22 clang-cuda12 clang-cuda13 clang-bitcode)
 set(omp_flavours ${acc_flavours} ${clang_flavours})
 # These belong to the long suite, except for a program that names them under EVERYDAY.
 set(long_flavours "")
 if(NOT FERRY_TEST_ALL)
-  set(long_flavours gcc14 gcc16 gcc14-ptx clang22 clang-cuda13)
+  set(long_flavours gcc14 gcc16 gcc14-ptx clang22 clang-cuda13 clang-bitcode)
   if(clang-cuda12_missing AND NOT clang-cuda13_missing)
     list(REMOVE_ITEM long_flavours clang-cuda13)
   endif()
@@ -23,7 +23,7 @@ function(add_runs name flavour)
   cmake_parse_arguments(PARSE_ARGV 2 run "${run_options}" "" "ARGUMENTS;ENVIRONMENT")
   set(test ${name}.${flavour})
   set(program "${program_dir}/${test}" ${run_ARGUMENTS})
-  if(NOT flavour MATCHES "ptx|cuda")
+  if(NOT flavour MATCHES "ptx|cuda|bitcode")
     ferry_test(host/${test} MISSING ${${flavour}_missing}
       COMMAND ${run_program} host ${program} ENVIRONMENT FERRY_DISTURB_SEED=1 ${run_ENVIRONMENT})
     return()
@@ -41,13 +41,13 @@ function(add_runs name flavour)
   list(PREPEND run_ENVIRONMENT FERRY_VIRTUAL_ARCH=${FERRY_TEST_GPU_ARCH})
   ferry_test(${group}/${test} MISSING ${missing} COMMAND ${on_gpu} ${needs} ${run_program} gpu ${program}
     ENVIRONMENT ${run_ENVIRONMENT})
-  # libomptarget 19 refuses CUDA 13's cubins.
-  if(run_STOCK_TOO AND NOT flavour STREQUAL clang-cuda13)
+  # libomptarget 19 refuses CUDA 13's cubins, and links no library with bitcode.
+  if(run_STOCK_TOO AND NOT flavour MATCHES "cuda13|bitcode")
     ferry_test(stock/${test} MISSING ${missing} COMMAND ${on_gpu} virtual ${run_stock} ${program}
       ENVIRONMENT "LLVM_LIB_DIR=${llvm_lib_dir}" ${run_ENVIRONMENT})
   endif()
-  # For the GPU kit, which has only Debian 12's C library.
-  if(NOT missing AND NOT run_VIRTUAL AND NOT flavour STREQUAL gcc14-ptx)
+  # For the GPU kit, which has only Debian 12's C library, and no LLVM for Ferry.
+  if(NOT missing AND NOT run_VIRTUAL AND NOT flavour MATCHES "gcc14-ptx|bitcode")
     cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME directory)
     list(JOIN run_ARGUMENTS " " arguments)
     file(APPEND "${gpu_list}" "${directory}|${needs}|${test}|${environment}|${arguments}\n")

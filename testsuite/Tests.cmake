@@ -28,7 +28,7 @@ function(ferry_test name)
     "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache" ${test_ENVIRONMENT})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 ENVIRONMENT "${environment}")
   # A first run knows no times, and would end with one long test beside an idle core.
-  if(name MATCHES "^(commands|guest|cuda-path)/|libgomp|no-false-alarms")
+  if(name MATCHES "^(commands|guest|cuda-path|bitcode)/|libgomp|no-false-alarms")
     set_tests_properties(${name} PROPERTIES COST 100)
   endif()
 endfunction()

@@ -9,8 +9,8 @@
 #include <string_view>
 
 #include <dlfcn.h>
+#include "cache/cached_code.hpp"
 #include "plugins/common/guard.hpp"
-#include "plugins/cuda/cubin_cache.hpp"
 #include "plugins/cuda/driver.hpp"
 
 namespace ferry::cuda {
@@ -39,7 +39,7 @@ std::string toolchain_for(unsigned architecture, const JitOptions& jit) {
 }
 
 CUmodule link_ptx(std::span<const FerryBytes> objects, const JitOptions& jit,
-                  const CachedCubin& cached) {
+                  const CachedCode& cached) {
   // The driver keeps pointers to all three until the link is destroyed.
   std::array<char, 1536> log{};
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
@@ -71,7 +71,8 @@ CUmodule link_ptx(std::span<const FerryBytes> objects, const JitOptions& jit,
 CUmodule load_module(const FerryImageSource& source, unsigned architecture, const JitOptions& jit) {
   if (source.format != FERRY_IMAGE_PTX) return load_cubin(source.parts->data);
   const std::span objects(source.parts, source.part_count);
-  const CachedCubin cached(jit.cache_directory, objects, toolchain_for(architecture, jit));
+  const CachedCode cached(jit.cache_directory, CachedCode::Kind::cubin, objects,
+                          toolchain_for(architecture, jit));
   const std::vector<char> cubin = cached.read();
   CUmodule module = nullptr;
   if (!cubin.empty() && driver.cuModuleLoadData(&module, cubin.data()) == CUDA_SUCCESS)

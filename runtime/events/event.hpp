@@ -39,6 +39,11 @@ struct DeviceOpened {
   std::string_view name;
   std::uint64_t memory_bytes;
 };
+/// A program's code was not in the kernel cache, and has been compiled for the device.
+struct Compiled {
+  std::string_view architecture;
+  std::chrono::nanoseconds duration;
+};
 /// From the plugin, and back to it.
 struct MemoryObtained {
   DeviceRange range;
@@ -193,7 +198,7 @@ struct TaskRan {
   Interval time;
 };
 
-using Any = std::variant<Summary, Leftover, DeviceOpened, MemoryObtained, MemoryReturned,
+using Any = std::variant<Summary, Leftover, DeviceOpened, Compiled, MemoryObtained, MemoryReturned,
                          StagingObtained, StagingReturned, Allocated, Freed, Mapped, Unmapped,
                          Attached, NotAttached, Exposed, ConstantKept, Evicted, Fetched, SpillCopy,
                          DeviceCopy, Entry, End<Entry>, Exit, End<Exit>, Upload, End<Upload>,

@@ -26,6 +26,12 @@ Line line_for(const event::DeviceOpened& opened) {
   return {LogLevel::launches,
           text("opened {} with {}", in_quotes(opened.name), size_text(opened.memory_bytes))};
 }
+
+Line line_for(const event::Compiled& compiled) {
+  return {LogLevel::launches,
+          text("compiled bitcode for {} in {}", compiled.architecture,
+               time_text(std::chrono::duration<double>(compiled.duration).count()))};
+}
 Line line_for(const event::Launch& launch) {
   const auto& [kernel, grid, block] = launch;
   const std::string shape = grid[0] == 0 ? ""

@@ -22,6 +22,7 @@ class Platform {
            const ProgramRegistry& registry, std::unique_ptr<Observer> observer);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const PluginLoader& loader() const { return loader_; }
   Preferences& preferences() { return preferences_; }
   /// May be null.
   Observer* observer() { return observer_.get(); }

@@ -266,6 +266,14 @@ Settings Settings::read(const Environment& environment) {
   variable("GOMP_NVPTX_LOWLAT_POOL", settings.gcc_shared_bytes, parse_small_size, a_small_size);
   variable("LIBOMPTARGET_SHARED_MEMORY_SIZE", settings.clang_shared_bytes, parse_small_size,
            a_small_size);
+  variable(
+      "LIBOMPTARGET_JIT_OPT_LEVEL", settings.bitcode_level,
+      [](std::string_view value) { return parse_between(value, 0, 3); }, "a number from 0 to 3");
+  variable("FERRY_BITCODE_PATH", settings.bitcode_directories, parse_directories, "directories");
+  for (const char* name : {"CUDA_PATH", "CUDA_HOME"}) {
+    if (const char* value = environment(name); value != nullptr && !trimmed(value).empty())
+      settings.cuda_toolkit = trimmed(value);
+  }
   settings.league_bounds = read_league_bounds(variable);
 
   if (settings.device && settings.device->by_rank)

@@ -89,6 +89,11 @@ struct Settings {
   std::uint64_t kernel_heap_bytes = 0;
   /// How far the driver optimises GCC's PTX.
   std::optional<std::uint32_t> jit_level;
+  /// How far LLVM optimises a bitcode image.
+  std::uint32_t bitcode_level = 3;
+  /// Where the libraries for bitcode images are. If one is empty, the usual places are searched.
+  std::vector<std::string> bitcode_directories;
+  std::string cuda_toolkit;
   /// Dynamic shared memory for each block of an OpenMP kernel.
   std::uint32_t clang_shared_bytes = 0;
   std::uint32_t gcc_shared_bytes = 8192;

@@ -57,6 +57,8 @@ END
   dpkg-deb --extract ferry_*.deb root
   [[ -s root/usr/share/man/man1/ferry.1 && -z $(find root -name '*failing*') ]]
   drivers_are_out_of_the_way root
+  [[ -z $(find root -name 'ferry-llvm-*') || $(dpkg-deb --field ferry_*.deb Suggests) == libllvm* ]]
+  [[ $(dpkg-deb --field ferry_*.deb Depends) != *llvm* ]]
   root/usr/bin/ferry cc "$GCC" -fopenacc root/usr/share/doc/Ferry/examples/heat.c -o heat
   [[ $(./heat) == "On Ferry host device,"* && $(ldd heat) == *root/usr/lib* ]]
 }
@@ -64,7 +66,7 @@ END
 @test "FetchContent takes Ferry from a git URL, and builds none of its tests" {
   only_in_the_long_suite
   mkdir "the source"
-  (cd "$SOURCE_DIR" && cp -r CMakeLists.txt LICENSE cli cmake docs examples include mapping plugins runtime threads virtual-gpu "$OLDPWD/the source")
+  (cd "$SOURCE_DIR" && cp -r CMakeLists.txt LICENSE cache cli cmake docs examples include llvm-helper mapping plugins runtime threads virtual-gpu "$OLDPWD/the source")
   git -C "the source" init --quiet --initial-branch main
   git -C "the source" add .
   git -C "the source" -c user.name=test -c user.email=test@example.invalid commit --quiet --message Ferry
@@ -80,7 +82,7 @@ target_compile_options(heat PRIVATE -fopenacc -foffload=disable)
 target_link_options(heat PRIVATE -fopenacc -foffload=disable)
 target_link_libraries(heat PRIVATE Ferry::ferry)
 END
-  CC=$GCC CXX=$GXX cmake -G Ninja -B "user build" -DCMAKE_BUILD_TYPE=None
+  CC=$GCC CXX=$GXX cmake -G Ninja -B "user build" -DCMAKE_BUILD_TYPE=None -DFERRY_LLVM=OFF
   cmake --build "user build" --target heat
   [[ $("user build/heat") == "On Ferry host device,"* ]]
 }

@@ -13,6 +13,8 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
 
 @test "includes run one way" {
   includes_only threads 'threads/'
+  includes_only cache 'cache/'
+  includes_only llvm-helper 'llvm-helper/'
   includes_only mapping 'mapping/'
   includes_only runtime/base 'threads/|mapping/address|runtime/base/'
   includes_only runtime/settings 'runtime/(base|settings)/'
@@ -30,7 +32,7 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
   includes_only runtime/check "$below|runtime/(observers|check|frontends/abi)/"
   includes_only runtime/check/shadow "$below|runtime/check/"
   includes_only plugins/host 'threads/|plugins/(host|common)/'
-  includes_only plugins/cuda 'threads/|plugins/(cuda|common)/'
+  includes_only plugins/cuda 'threads/|cache/|plugins/(cuda|common)/'
   includes_only virtual-gpu/ptx 'virtual-gpu/ptx/'
   includes_only virtual-gpu/machine 'virtual-gpu/(ptx|machine)/'
   includes_only virtual-gpu/driver 'threads/|virtual-gpu/|plugins/cuda/driver_api\.hpp|runtime/(base|binary)/'
@@ -44,7 +46,7 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
 
 @test "no folder of the product has more than 24 files" {
   cd "$SOURCE_DIR"
-  run -0 awk '$1 > 24' < <(find cli include mapping plugins runtime threads virtual-gpu -type f -printf '%h\n' | sort | uniq -c)
+  run -0 awk '$1 > 24' < <(find cache cli include llvm-helper mapping plugins runtime threads virtual-gpu -type f -printf '%h\n' | sort | uniq -c)
   [[ -z $output ]]
 }
 
@@ -55,6 +57,7 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
 @test "the library exports no C++ and loads no runtime that could clash with the program's" {
   [[ $(exports "$LIBRARY") == *acc_copyin* && $(exports "$LIBRARY") != *_Z* ]]
   [[ ! $(ldd "$LIBRARY") =~ stdc\+\+|fmt|omp|LLVM|cuda ]]
+  [[ $(ldd "$FERRY" "$BUILD_DIR/$LIB_DIR"/ferry/*.so) != *libLLVM* ]]
 }
 
 @test "it defines every OpenACC routine that GCC's header declares" {

@@ -1,6 +1,6 @@
 # What only real GPU code, or a driver that behaves like NVIDIA's, can show.
 set(gcc_gpu gcc-ptx gcc14-ptx)
-set(clang_gpu clang-cuda12 clang-cuda13)
+set(clang_gpu clang-cuda12 clang-cuda13 clang-bitcode)
 set(seeds 1 2 3)
 if(FERRY_TEST_ALL)
   list(APPEND seeds 4 5 6 7 8)

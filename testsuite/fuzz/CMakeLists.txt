@@ -8,7 +8,8 @@ if(NOT FERRY_SANITIZE STREQUAL address)
 endif()
 
 # The parsers are compiled again, so that only they pay for coverage.
-set(parsers cli/offload_contents.cpp plugins/cuda/cubin_cache.cpp plugins/cuda/image_check.cpp
+set(parsers cli/offload_contents.cpp cache/cached_code.cpp plugins/cuda/image_check.cpp
+  runtime/frontends/llvm/bitcode/identity.cpp
   runtime/binary/elf_view.cpp runtime/settings/settings.cpp runtime/settings/spelling.cpp runtime/base/values.cpp
   runtime/check/report/suppressions.cpp virtual-gpu/driver/cubin.cpp virtual-gpu/driver/line_table.cpp)
 get_target_property(ptx_sources ferry_ptx SOURCES)
@@ -24,7 +25,7 @@ target_link_libraries(fuzz_parsers PRIVATE ferry_core ferry_machine)
 # What the real compilers emit is where the fuzzer of images starts.
 set(program_dir "${CMAKE_CURRENT_BINARY_DIR}/images")
 file(MAKE_DIRECTORY "${program_dir}")
-foreach(flavour gcc gcc-ptx clang clang-cuda12)
+foreach(flavour gcc gcc-ptx clang clang-cuda12 clang-bitcode)
   ferry_build_program(dot "${PROJECT_SOURCE_DIR}/examples/dot.c" ${flavour} omp)
 endforeach()
 get_property(images DIRECTORY PROPERTY ferry_programs)

@@ -5,9 +5,9 @@
 #include <fstream>
 #include <iterator>
 
+#include "cache/cached_code.hpp"
 #include "cli/offload_contents.hpp"
 #include "plugins/common/guard.hpp"
-#include "plugins/cuda/cubin_cache.hpp"
 #include "plugins/cuda/image_check.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/check/report/suppressions.hpp"
@@ -51,7 +51,7 @@ void fuzz_cache(const std::string& input) {
       std::filesystem::absolute("cache-" + std::to_string(getpid()));
   const FerryBytes object{"ptx", 4};
   const std::vector<char> cubin(64, 'c');
-  const cuda::CachedCubin entry(directory, {&object, 1}, "driver");
+  const CachedCode entry(directory, CachedCode::Kind::cubin, {&object, 1}, "driver");
   entry.write(cubin);
   const std::filesystem::path file = std::filesystem::directory_iterator(directory)->path();
   std::ifstream original(file);

@@ -5,7 +5,7 @@ set(small ENVIRONMENT WORKLOADS_SHRINK=64 WORKLOADS_RUNS=1)
 block()
   list(APPEND shared_files ${benchmark_headers})
   foreach(model acc omp)
-    add_program("${benchmarks}/workloads.c" NAME ${model}-workloads EVERYDAY gcc16 clang22
+    add_program("${benchmarks}/workloads.c" NAME ${model}-workloads EVERYDAY gcc16 clang22 clang-bitcode
       STOCK_TOO ${small})
   endforeach()
   add_program("${benchmarks}/large-loop.c" NAME acc-large-loop FLAVOURS gcc-ptx ARGUMENTS 100000)

@@ -9,10 +9,7 @@ target_link_libraries(unit_tests PRIVATE catch_main)
 target_compile_definitions(unit_tests PRIVATE FERRY_PLUGIN_DIRECTORY="${ferry_lib_dir}/ferry")
 add_dependencies(unit_tests ferry-plugin-host)
 
-if(TARGET ferry-plugin-cuda)
-  target_sources(unit_tests PRIVATE cubin_cache_test.cpp)
-  target_link_libraries(unit_tests PRIVATE ferry_cubin_cache)
-endif()
+target_sources(unit_tests PRIVATE cached_code_test.cpp)
 
 if(TARGET ferry_check_core)
   target_sources(unit_tests PRIVATE suppressions_test.cpp work_order_test.cpp)

@@ -45,6 +45,9 @@ class PluginLoader {
   [[nodiscard]] std::vector<std::string> names() const;
   /// The first of the directories' files with that name; empty if there is none.
   [[nodiscard]] std::filesystem::path find(std::string_view file) const;
+  [[nodiscard]] const std::vector<std::filesystem::path>& directories() const {
+    return directories_;
+  }
 
  private:
   [[nodiscard]] std::string absence_of(std::string_view file) const;

@@ -6,8 +6,11 @@
 
 #include "runtime/base/error.hpp"
 #include "runtime/base/values.hpp"
+#include "runtime/binary/elf_view.hpp"
 #include "runtime/device/device.hpp"
 #include "runtime/frontends/common/runtime.hpp"
+#include "runtime/frontends/llvm/bitcode/compile.hpp"
+#include "runtime/frontends/llvm/bitcode/identity.hpp"
 
 namespace ferry::clang {
 namespace {
@@ -18,11 +21,35 @@ DeviceRange upload(LoadedProgram& target, const std::vector<Element>& elements) 
 }
 
 /// From LLVM 20 OpenMP's own device library has a client too, a weak one that lies idle.
-bool belongs_to_c_library(const ElfView::Symbol& symbol) {
-  return symbol.name == "__llvm_rpc_client" && ELF64_ST_BIND(symbol.entry.st_info) != STB_WEAK;
+bool belongs_to_c_library(const GpuSymbol& symbol) {
+  return symbol.name == "__llvm_rpc_client" && !symbol.is_weak;
+}
+
+std::vector<GpuSymbol> load_bitcode(LoadedProgram& target, std::span<const std::byte> image) {
+  const Backend& backend = target.device().backend();
+  const auto start = std::chrono::steady_clock::now();
+  bitcode::Ptx ptx =
+      bitcode::compile(image, backend.info(), {platform().settings(), platform().loader()});
+  if (!ptx.was_cached) {
+    backend.events().emit(
+        event::Compiled{backend.info().architecture, std::chrono::steady_clock::now() - start});
+  }
+  const FerryBytes object{ptx.text.c_str(), ptx.text.size() + 1};
+  target.load_image({FERRY_IMAGE_PTX, 1, &object});
+  return std::move(ptx.variables);
 }
 
 }  // namespace
+
+std::vector<GpuSymbol> load_gpu_image(LoadedProgram& target, FerryBytes image) {
+  const std::span bytes(static_cast<const std::byte*>(image.data), image.size);
+  if (bitcode::is_bitcode(bytes)) return load_bitcode(target, bytes);
+  target.load_image({FERRY_IMAGE_ELF, 1, &image});
+  std::vector<GpuSymbol> symbols;
+  for (const auto& [name, entry] : ElfView(bytes).symbols(SHT_SYMTAB))
+    symbols.push_back({std::string(name), ELF64_ST_BIND(entry.st_info) == STB_WEAK});
+  return symbols;
+}
 
 std::uint64_t read_word(LoadedProgram& target, const std::string& global) {
   std::uint64_t word = 0;
@@ -31,9 +58,9 @@ std::uint64_t read_word(LoadedProgram& target, const std::string& global) {
   return word;
 }
 
-void prepare_gpu_image(LoadedProgram& target, const ElfView& file,
+void prepare_gpu_image(LoadedProgram& target, const std::vector<GpuSymbol>& symbols,
                        const std::vector<ShortEntry>& indirect) {
-  if (std::ranges::any_of(file.symbols(SHT_SYMTAB), belongs_to_c_library)) {
+  if (std::ranges::any_of(symbols, belongs_to_c_library)) {
     throw Error("the program uses LLVM's C library for GPUs, which Ferry does not support");
   }
   // Host and device addresses, which the device searches by the first.
@@ -59,9 +86,10 @@ void prepare_gpu_image(LoadedProgram& target, const ElfView& file,
                     HostRange::of(&environment, sizeof environment));
 }
 
-Structors::Structors(const ElfView& file, std::string phase) : phase_(std::move(phase)) {
+Structors::Structors(const std::vector<GpuSymbol>& symbols, std::string phase)
+    : phase_(std::move(phase)) {
   const std::string prefix = text("__{}_array_object_", phase_);
-  for (const ElfView::Symbol& symbol : file.symbols(SHT_SYMTAB)) {
+  for (const GpuSymbol& symbol : symbols) {
     if (!symbol.name.starts_with(prefix)) continue;
     const auto priority = parse_count(symbol.name.substr(symbol.name.rfind('_') + 1));
     symbols_.emplace(priority.value_or(0), symbol.name);

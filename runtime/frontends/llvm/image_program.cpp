@@ -5,13 +5,14 @@
 #include <unordered_map>
 
 #include "runtime/base/error.hpp"
-#include "runtime/binary/elf_view.hpp"
 #include "runtime/binary/kept_bytes.hpp"
 #include "runtime/binary/loaded_object.hpp"
 #include "runtime/binary/machine_code.hpp"
 #include "runtime/device/device.hpp"
+#include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/llvm/entries.hpp"
 #include "runtime/frontends/llvm/gpu_image.hpp"
+#include "runtime/frontends/llvm/image_choice.hpp"
 #include "runtime/frontends/openmp/context.hpp"
 #include "runtime/frontends/openmp/ompt.hpp"
 
@@ -37,8 +38,7 @@ class ImageProgram final : public Program {
   }
 
   [[nodiscard]] bool has_gpu_code() const override {
-    return std::ranges::any_of(
-        images_, [](FerryBytes image) { return view(image).header().e_machine == EM_CUDA; });
+    return std::ranges::any_of(images_, is_for_nvidia);
   }
   [[nodiscard]] bool has_globals() const override {
     return !globals_.empty() || !indirect_.empty();
@@ -49,13 +49,9 @@ class ImageProgram final : public Program {
 
   [[nodiscard]] std::optional<std::string> obstacle(const Plugin& plugin,
                                                     int ordinal) const override {
-    std::string reasons = images_.empty() ? "it has no image" : "";
-    for (const FerryBytes& image : images_) {
-      const auto reason = plugin.reject(ordinal, source(image));
-      if (!reason) return {};
-      reasons += (reasons.empty() ? "" : "; ") + *reason;
-    }
-    return reasons;
+    ImageChoice choice = choose(plugin, ordinal);
+    if (choice.image != nullptr) return {};
+    return std::move(choice.obstacle);
   }
 
   void load(LoadedProgram& target) const override {
@@ -65,12 +61,18 @@ class ImageProgram final : public Program {
           "the program requires unified shared memory, but {} cannot reach the host's memory",
           backend.label());
     }
-    const FerryBytes& image = *std::ranges::find_if(images_, [&](const FerryBytes& candidate) {
-      return !backend.plugin().reject(backend.ordinal(), source(candidate));
-    });
-    target.load_image(source(image));
+    const ImageChoice choice = choose(backend.plugin(), backend.ordinal());
+    if (choice.image == nullptr)
+      throw Error("the program has no code for {}: {}", backend.label(), choice.obstacle);
+    const FerryBytes& image = *choice.image;
     const bool on_gpu = backend.info().runs_host_code == 0;
-    if (on_gpu) prepare_gpu_image(target, view(image), indirect_);
+    std::vector<GpuSymbol> symbols;
+    if (on_gpu) {
+      symbols = load_gpu_image(target, image);
+      prepare_gpu_image(target, symbols, indirect_);
+    } else {
+      target.load_image({FERRY_IMAGE_ELF, 1, &image});
+    }
     for (const ShortEntry& global : globals_) {
       const HostRange variable = HostRange::of(global.address, global.size);
       // With shared memory, each is a pointer to the host's variable.
@@ -84,9 +86,9 @@ class ImageProgram final : public Program {
     }
     // The dynamic loader runs a host image's constructors and destructors.
     if (on_gpu) {
-      Structors(view(image), "init").run(target);
+      Structors(symbols, "init").run(target);
       target.at_finish(
-          [destructors = Structors(view(image), "fini"), &target] { destructors.run(target); });
+          [destructors = Structors(symbols, "fini"), &target] { destructors.run(target); });
     }
     ompt::report_image(target.device(), image);
   }
@@ -114,9 +116,8 @@ class ImageProgram final : public Program {
     for (ShortEntry& entry : indirect_) entry.name = kept_.keep(entry.name);
   }
 
-  static FerryImageSource source(const FerryBytes& image) { return {FERRY_IMAGE_ELF, 1, &image}; }
-  static ElfView view(FerryBytes image) {
-    return ElfView({static_cast<const std::byte*>(image.data), image.size});
+  [[nodiscard]] ImageChoice choose(const Plugin& plugin, int ordinal) const {
+    return choose_image(images_, plugin, ordinal, {platform().settings(), platform().loader()});
   }
 
   KeptBytes kept_;
