@@ -15,6 +15,8 @@ add_library(ferry_check SHARED
   report/wording.cpp)
 target_sources(ferry_check PRIVATE hooks/next_function.cpp report/causes.cpp report/last_words.cpp shadow/unwritten.cpp)
 target_sources(ferry_check PRIVATE gpu/first_uses.cpp gpu/lines.cpp gpu/race_words.cpp gpu/races.cpp gpu/watcher.cpp)
+target_sources(ferry_check PRIVATE hooks/mpi_hooks.cpp mpi/abi.cpp mpi/call.cpp mpi/collectives.cpp mpi/layout.cpp
+  mpi/operation.cpp mpi/packed_arrays.cpp mpi/requests.cpp mpi/signatures.cpp mpi/unseen_writes.cpp mpi/windows.cpp)
 add_library(Ferry::check ALIAS ferry_check)
 target_link_libraries(ferry_check PRIVATE ferry_check_core INTERFACE ferry)
 target_compile_options(ferry_check PRIVATE -mcx16)

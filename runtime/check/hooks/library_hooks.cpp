@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "runtime/check/hooks/next_function.hpp"
+#include "runtime/check/mpi/packed_arrays.hpp"
 #include "runtime/check/shadow/access.hpp"
 #include "runtime/frontends/abi/gfortran_descriptor.hpp"
 
@@ -127,6 +128,12 @@ void __wrap__gfortran_transfer_array_write(void* statement, fortran::Descriptor*
   on_array(*array, Kind::read, FERRY_CALLER);
   FERRY_NEXT(_gfortran_transfer_array_write, decltype(__wrap__gfortran_transfer_array))(
       statement, array, kind, length);
+}
+
+void* __wrap__gfortran_internal_pack(fortran::Descriptor* array) {
+  void* copy = FERRY_NEXT(_gfortran_internal_pack, void*(fortran::Descriptor*))(array);
+  if (copy != array->data && !check::thread.in_kernel) check::on_packed(*array, host_address(copy));
+  return copy;
 }
 
 }  // extern "C"

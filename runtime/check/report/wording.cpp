@@ -169,20 +169,22 @@ class Writer {
 
   void unwritten_read(const std::string& subject) {
     const char* side = finding_.on_device ? "device" : "host";
-    const bool is_mapped = finding_.blamed_mapping() != nullptr;
+    // The mapping that a copy has gone to is not to blame.
+    const bool is_mapped = by_.empty() ? finding_.mapping.has_value() : finding_.source.has_value();
     const bool is_first_hand = by_.empty() && (finding_.on_device || !is_mapped);
     const std::string message =
         is_first_hand ? text("{} on the {}, where it was never written", subject, side)
                       : text("{} on the {}, where {} has put device memory that was never written",
                              subject, side, by_.empty() ? "a copy" : "the copy at " + by_);
     const std::string it = finding_.source && clause_ != "..." ? text("`{}`", clause_) : "it";
-    std::string mend = is_first_hand ? "write it first" : "write it before it is copied";
+    std::string mend =
+        is_first_hand ? "write it first" : "write it where it comes from, before that copy";
     if (is_mapped && is_first_hand) {
       mend = text("map it with {}, or add `{}`",
                   openacc_ ? "`copyin` or `copy`" : "`to` or `tofrom`", update_device());
     } else if (is_mapped) {
       mend = text("map {} with {}, or copy back only the part that the kernel writes", it,
-                  openacc_ ? "`copy`" : "`tofrom`");
+                  openacc_ ? "`copy` or `copyin`" : "`tofrom` or `to`");
     }
     say(message, text("{}; if this line only copies the values, {}", mend, how_to_suppress()));
   }

@@ -6,6 +6,7 @@
 #include <utility>
 #include "runtime/base/text.hpp"
 #include "runtime/binary/loaded_object.hpp"
+#include "runtime/check/mpi/packed_arrays.hpp"
 #include "runtime/check/report/findings.hpp"
 #include "runtime/check/shadow/heap.hpp"
 #include "runtime/check/shadow/queued_access.hpp"
@@ -293,6 +294,7 @@ void note_if_on_stack(HostRange range) {
 }
 
 void on_free(HostRange block, const char* verb, Site site) {
+  forget_packed(block);
   bool has_shadow = false;
   for (HostAddress next = block.begin; next < block.end() + Chunk::bytes; next += Chunk::bytes) {
     has_shadow |= find_chunk(std::min(next, block.end() - 1)) != nullptr;
