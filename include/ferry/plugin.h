@@ -249,6 +249,10 @@ typedef struct FerryPlugin {
   /* The host's range is about to be unmapped, so no device may touch the adopted variables in it
    * again. They are dropped later. It must not wait for kernels: the dynamic loader is locked. */
   void (*abandon_variables)(void* begin, size_t bytes);
+
+  /* Like allocate, for memory that the host can use at the same address. `release` frees it. Leave
+   * it null if that is true of all the device's memory. */
+  FerryStatus (*allocate_shared)(FerryDevice* device, size_t bytes, FerryAddress* address);
 } FerryPlugin;
 
 /* The table must outlive every call. `runtime_version` is Ferry's FERRY_PLUGIN_VERSION. */

@@ -21,6 +21,7 @@
   X(cuCtxSetCurrent)               \
   X(cuCtxSetLimit)                 \
   X(cuMemAlloc)                    \
+  X(cuMemAllocManaged)             \
   X(cuMemFree)                     \
   X(cuMemHostAlloc)                \
   X(cuMemFreeHost)                 \

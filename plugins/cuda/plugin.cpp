@@ -151,6 +151,14 @@ void allocate(FerryDevice* device, std::size_t bytes, FerryAddress* address) {
   *address = memory;
 }
 
+void allocate_shared(FerryDevice* device, std::size_t bytes, FerryAddress* address) {
+  constexpr unsigned attach_global = 1;  // CU_MEM_ATTACH_GLOBAL
+  const CurrentContext current(device->context);
+  CUdeviceptr memory = 0;
+  FERRY_CUDA(cuMemAllocManaged, &memory, bytes, attach_global);
+  *address = memory;
+}
+
 void release(FerryDevice* device, FerryAddress address, std::size_t /*bytes*/) {
   const CurrentContext current(device->context);
   FERRY_CUDA(cuMemFree, address);
@@ -338,6 +346,7 @@ constexpr FerryPlugin table{
     .download_and_wait = guarded<download_and_wait>,
     .attach_thread = guarded<attach_thread>,
     .abandon_variables = nullptr,
+    .allocate_shared = guarded<allocate_shared>,
 };
 
 }  // namespace

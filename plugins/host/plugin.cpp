@@ -308,6 +308,7 @@ constexpr FerryPlugin table{
     .download_and_wait = nullptr,
     .attach_thread = nullptr,
     .abandon_variables = Variables::abandon,
+    .allocate_shared = nullptr,
 };
 
 }  // namespace

@@ -25,3 +25,11 @@ same_events() {
   FERRY_VIRTUAL_LAUNCHES=record "$FERRY" run -- "$PROGRAMS/clang-device-constructors.clang-cuda12"
   [[ $(cut -d' ' -f1 record | xargs) == nvptx?device?init\ __omp_*\ __omp_*\ nvptx?device?fini ]]
 }
+
+# The virtual GPU cannot reach all of the host's memory, so the program's region stays on the host.
+@test "under unified shared memory, omp_target_alloc gives managed memory on a GPU" {
+  use_virtual_gpu_as_cuda
+  needs "$PROGRAMS/clang-shared-allocation.clang-cuda12"
+  FERRY_VIRTUAL_CALLS=calls "$FERRY" run --device cuda -- "$PROGRAMS/clang-shared-allocation.clang-cuda12" on host
+  [[ $(grep -E '^cuMem(Alloc|Free_)' calls | xargs) == "cuMemAllocManaged 1 cuMemFree_v2 1" ]]
+}

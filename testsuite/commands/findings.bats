@@ -88,7 +88,7 @@ advice() { jq --raw-output '.findings[0].mend | split("`")[1]' report.json; }
 }
 
 @test "under unified shared memory the host may use what omp_target_alloc gives" {
-  build shared-allocation.c "$CLANG"
+  build ../../programs/clang-shared-allocation.c "$CLANG"
   run -0 ./bug
   [[ -z $output ]]
   run -66 ./bug unwritten

@@ -109,6 +109,21 @@ TEST_CASE_METHOD(Opened, "allocations are aligned, and one that is too large is 
   ok(api.wait_queue(blocking));
 }
 
+TEST_CASE_METHOD(Opened, "the host and the device see each other's writes to shared memory") {
+  if (api.allocate_shared == nullptr) return;
+  FerryAddress shared = 0;
+  ok(api.allocate_shared(device, bytes, &shared));
+  std::memcpy(reinterpret_cast<void*>(shared), source.data(), bytes);
+  ok(api.download(first, result.data(), shared, bytes));
+  ok(api.wait_queue(first));
+  CHECK(result == source);
+  std::memset(reinterpret_cast<void*>(shared), 0, bytes);
+  ok(api.upload(first, shared, source.data(), bytes));
+  ok(api.wait_queue(first));
+  CHECK(std::memcmp(reinterpret_cast<void*>(shared), source.data(), bytes) == 0);
+  ok(api.release(device, shared, bytes));
+}
+
 TEST_CASE_METHOD(Opened, "a queue does its work in order") {
   FerryQueue* queue = GENERATE(true, false) ? first : blocking;
   ok(api.upload(queue, one, source.data(), bytes));

@@ -86,6 +86,7 @@ add_program(acc-queues-run-beside-the-host.c FLAVOURS gcc gcc14 gcc16)
 add_program(omp-async-copies-are-tasks.c FLAVOURS gcc14 gcc16 ${clang_flavours})
 add_program(clang-device-constructors.cpp)
 add_program(clang-shared-memory.c FLAVOURS clang clang22)
+add_program(clang-shared-allocation.c FLAVOURS clang-cuda12 NO_RUN)
 # It caps the address space, which does not bound a GPU's memory.
 foreach(model acc omp)
   add_program(alloc-failure.c NAME ${model}-alloc-failure VIRTUAL ENVIRONMENT FERRY_VIRTUAL_MEMORY=1G)

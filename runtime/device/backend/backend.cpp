@@ -18,7 +18,8 @@ Backend::Abilities abilities_of(const FerryPlugin& table) {
           .follows_native_queues = table.follow_native_queue != nullptr,
           .pages = table.page_size != nullptr && table.reserve != nullptr &&
                    table.unreserve != nullptr && table.back != nullptr && table.unback != nullptr,
-          .moves_backing = table.move_backing != nullptr};
+          .moves_backing = table.move_backing != nullptr,
+          .allocates_shared = table.allocate_shared != nullptr};
 }
 
 }  // namespace

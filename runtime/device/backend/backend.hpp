@@ -40,6 +40,7 @@ class Backend {
     bool follows_native_queues;
     bool pages;
     bool moves_backing;
+    bool allocates_shared;
   };
 
   /// `observer` may be null.

@@ -15,6 +15,16 @@ std::optional<DeviceAddress> BackendMemory::allocate(std::size_t bytes) const {
   return DeviceAddress{address};
 }
 
+std::optional<DeviceAddress> BackendMemory::allocate_shared(std::size_t bytes) const {
+  FerryAddress address = 0;
+  if (!device_.succeeded(device_.table().allocate_shared(device_.handle(), bytes, &address),
+                         FERRY_OUT_OF_MEMORY, "allocate shared memory"))
+    return {};
+  ++allocations_;
+  events_.emit(event::MemoryObtained{{DeviceAddress{address}, bytes}});
+  return DeviceAddress{address};
+}
+
 void BackendMemory::release(DeviceRange range) const {
   device_.table().release(device_.handle(), bits(range.begin), range.size);
   events_.emit(event::MemoryReturned{range});

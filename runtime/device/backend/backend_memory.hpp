@@ -21,6 +21,8 @@ class BackendMemory {
 
   /// Nothing, or null, if there is no room.
   [[nodiscard]] std::optional<DeviceAddress> allocate(std::size_t bytes) const;
+  /// With Abilities::allocates_shared: the host can use it too.
+  [[nodiscard]] std::optional<DeviceAddress> allocate_shared(std::size_t bytes) const;
   void release(DeviceRange range) const;
   [[nodiscard]] void* allocate_staging(std::size_t bytes) const;
   void release_staging(void* memory, std::size_t bytes) const;

@@ -16,6 +16,12 @@ std::string describe_and_unlock(Mapping copy,
 
 }  // namespace
 
+UserMemory::~UserMemory() {
+  for (const auto& [address, allocation] : allocations_) {
+    if (allocation.block == nullptr) backend_.memory().release({address, allocation.bytes});
+  }
+}
+
 std::uint64_t UserMemory::free_bytes() {
   const std::uint64_t unreserved = backend_.memory().free_bytes(backend_.info().memory_bytes);
   const std::lock_guard lock(mutex_);
@@ -41,6 +47,18 @@ std::optional<DeviceAddress> UserMemory::allocate(std::size_t bytes) {
   return address;
 }
 
+std::optional<DeviceAddress> UserMemory::allocate_shared(std::size_t bytes) {
+  if (bytes == 0 || !backend_.abilities().allocates_shared) return allocate(bytes);
+  const std::optional<DeviceAddress> address = backend_.memory().allocate_shared(bytes);
+  if (!address) return {};
+  {
+    const std::lock_guard lock(mutex_);
+    allocations_.emplace(*address, Allocation{nullptr, bytes});
+  }
+  backend_.events().emit_detail(event::UserAllocated{{*address, bytes}});
+  return address;
+}
+
 std::size_t UserMemory::free(DeviceAddress address) {
   Lock lock(mutex_);
   const auto found = allocations_.find(address);
@@ -54,11 +72,12 @@ std::size_t UserMemory::free(DeviceAddress address) {
     throw Error("{:#x} is not the start of device memory allocated on {}, or was freed before",
                 bits(address), backend_.label());
   }
-  memory_.release_fixed(*found->second.block);
-  const std::size_t bytes = allocations_.extract(found).mapped().bytes;
+  const auto [block, bytes] = allocations_.extract(found).mapped();
+  if (block != nullptr) memory_.release_fixed(*block);
   memory_.give_back_surplus(lock);
   lock.unlock();
   backend_.events().emit_detail(event::UserFreed{{address, bytes}});
+  if (block == nullptr) backend_.memory().release({address, bytes});
   return bytes;
 }
 

@@ -27,6 +27,9 @@ class UserMemory {
 
   UserMemory(const Backend& backend, DeviceMutex& mutex, PresentTable& table, DeviceMemory& memory)
       : backend_(backend), mutex_(mutex), table_(table), memory_(memory) {}
+  UserMemory(const UserMemory&) = delete;
+  UserMemory& operator=(const UserMemory&) = delete;
+  ~UserMemory();
 
   /// All of the device's memory, or the limit that the user set.
   [[nodiscard]] std::uint64_t capacity() const { return memory_.capacity(); }
@@ -35,6 +38,9 @@ class UserMemory {
 
   /// Nothing if there is no room.
   std::optional<DeviceAddress> allocate(std::size_t bytes);
+  /// The host can use it too. Where that takes memory of a special kind, which may move between the
+  /// two, it does not count towards the capacity.
+  std::optional<DeviceAddress> allocate_shared(std::size_t bytes);
   /// Returns its size.
   std::size_t free(DeviceAddress address);
   /// Memory for the work on one queue, which lasts until more is asked for. Nothing if there is no
@@ -58,6 +64,7 @@ class UserMemory {
 
  private:
   struct Allocation {
+    /// Null for what the plugin has allocated as shared.
     Block* block;
     std::size_t bytes;
   };

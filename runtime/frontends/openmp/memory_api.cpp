@@ -119,8 +119,10 @@ void* omp_target_alloc(std::size_t bytes, int number) noexcept {
     ompt::DataOperation operation{
         ompt::Action::allocate, {0, omp::device_count()}, {0, device.number()}, bytes};
     ompt::Call(caller).perform(operation, [&] {
-      operation.target.address =
-          bits(device.user_memory().allocate(bytes).value_or(DeviceAddress::null));
+      UserMemory& memory = device.user_memory();
+      const auto address =
+          omp::shares_memory() ? memory.allocate_shared(bytes) : memory.allocate(bytes);
+      operation.target.address = bits(address.value_or(DeviceAddress::null));
     });
     return to_pointer(operation.target.address);
   });
