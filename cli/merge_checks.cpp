@@ -17,7 +17,9 @@ class JoinedFindings {
  public:
   /// Ranks may meet the lines of one cause in different orders, so any line in common joins two.
   void add(const Json& finding, const Json& rank) {
-    const auto kind = finding.at("kind").get<std::string>();
+    auto kind = finding.at("kind").get<std::string>();
+    // One line may have a race on each of its variables.
+    if (finding.contains("threads")) kind += ' ' + finding.at("variable").get<std::string>();
     auto places = finding.value("also_at", std::vector<std::string>());
     places.insert(places.begin(), finding.at("location").get<std::string>());
     const auto known = std::ranges::find_if(

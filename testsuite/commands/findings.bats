@@ -14,9 +14,6 @@ build() {
   "$FERRY" cc --check "${@:2}" -w "-I$SOURCE_DIR"/{benchmarks,testsuite/programs} "$SOURCE_DIR/testsuite/check/cases/$1" -o bug
 }
 
-# The first thing that the mend has in backquotes.
-advice() { jq --raw-output '.findings[0].mend | split("`")[1]' report.json; }
-
 @test "the lines of one cause make one finding, and other causes stay apart" {
   build one-cause-many-lines.c "$GCC" -fopenacc
   local mistake=0 kind
@@ -47,11 +44,11 @@ advice() { jq --raw-output '.findings[0].mend | split("`")[1]' report.json; }
 
 @test "a mend works as it is written" {
   local mistake=0 expected
-  for expected in 'present(cells[0:8])' 'copy(cells[0:8])' 'acc update self(cells[2:6])'; do
+  for expected in 'present(cells[0:8], marks[0:8])' 'copy(cells[0:8])' 'present(s.p[0:n])' 'acc update self(cells[2:6])'; do
     build mends.c "$GCC" -fopenacc -DMISTAKE=$((++mistake))
     run -66 ./bug
-    [[ $(advice) == "$expected" ]]
-    build mends.c "$GCC" -fopenacc -DMISTAKE=$mistake "-DMEND=$(advice)"
+    [[ $output == *"mend: "*"\`$expected\`"*$'\nferry: check: 1 finding' ]]
+    build mends.c "$GCC" -fopenacc -DMISTAKE=$mistake "-DMEND=$expected"
     run -0 ./bug
     [[ -z $output ]]
   done
@@ -107,6 +104,9 @@ advice() { jq --raw-output '.findings[0].mend | split("`")[1]' report.json; }
   jq '.rank = 5 | .findings[0] |= (.location = .also_at[0] | .also_at = ["new.c:1"])' report.0.json >turned.json
   jq '.rank = 6 | del(.findings[].also_at)' report.0.json >old.json
   [[ $("$FERRY" merge --json report.0.json turned.json old.json | jq -c '[.findings[] | .ranks, .also_at[2:]]') == '[[0,5,6],["new.c:1"]]' ]]
+
+  jq '.findings |= map(. + {threads: [], variable: ("a", "b")})' old.json >races.json
+  [[ $("$FERRY" merge --json races.json | jq -c '[.findings[].variable]') == '["a","b"]' ]]
 
   fails_with "merged already" "$FERRY" merge all.json
   "$FERRY" run --profile=profile.json -- true

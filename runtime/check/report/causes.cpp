@@ -32,7 +32,23 @@ bool is_same_missing_wait(const Finding& first, const Finding& later) {
   return is_same_sort && first.queue == later.queue && later.work <= first.newest_work;
 }
 
+HostRange pointee_of(const Finding& finding) {
+  if (finding.mapping) return finding.mapping->host;
+  return finding.allocation.empty() ? finding.data : finding.allocation;
+}
+
 }  // namespace
+
+void gather_pointees(std::vector<Finding>& findings) {
+  for (Finding& finding : findings) {
+    if (finding.bug != Bug::host_memory_in_kernel) continue;
+    for (const Finding& other : findings) {
+      if (other.bug == finding.bug && other.mapping.has_value() == finding.mapping.has_value() &&
+          std::ranges::count(finding.pointees, pointee_of(other)) == 0)
+        finding.pointees.push_back(pointee_of(other));
+    }
+  }
+}
 
 bool Cause::explains(const Finding& finding, const Worded& its_words) const {
   if (finding.bug != facts.bug) return false;
@@ -44,8 +60,10 @@ bool Cause::explains(const Finding& finding, const Worded& its_words) const {
     case Bug::missing_wait:
       return is_same_missing_wait(facts, finding);
     case Bug::host_memory_in_kernel:
-      // One data region can serve all the kernels of a function.
-      return is_same_data && its_words.kernel.function == words.kernel.function;
+      // One clause serves all of a kernel's pointers, and one region all of a function's kernels.
+      return std::ranges::count(facts.pointees, pointee_of(finding)) != 0
+                 ? its_words.kernel.function == words.kernel.function
+                 : is_same_data && finding.kernel == facts.kernel;
     case Bug::data_race:
       return is_same_data && finding.kernel == facts.kernel;
     case Bug::unwritten_read:

@@ -18,4 +18,7 @@ struct Cause {
   [[nodiscard]] bool explains(const Finding& finding, const Worded& its_words) const;
 };
 
+/// Fills in the `pointees` of one kernel's findings.
+void gather_pointees(std::vector<Finding>& findings);
+
 }  // namespace ferry::check

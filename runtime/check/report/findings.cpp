@@ -223,7 +223,9 @@ void report(Finding finding) {
 
 void flush_findings() {
   const std::lock_guard lock(records().mutex);
-  for (const Finding& finding : std::exchange(findings().waiting, {})) publish(finding);
+  std::vector<Finding> waiting = std::exchange(findings().waiting, {});
+  gather_pointees(waiting);
+  for (const Finding& finding : waiting) publish(finding);
 }
 
 bool finish_findings() {

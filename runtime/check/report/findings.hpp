@@ -74,6 +74,9 @@ struct Finding {
   WorkId work = 0;
   WorkId newest_work = 0;
   const WorkOrder::Request* request = nullptr;
+  /// For `host_memory_in_kernel`: all the data that the kernel reaches so and that needs the same
+  /// clause.
+  std::vector<HostRange> pointees{};
   /// Of the device's copy, which a library too can be given.
   bool on_device = false;
   std::optional<RaceWords> race{};

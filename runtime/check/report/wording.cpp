@@ -190,8 +190,11 @@ class Writer {
   }
 
   void host_memory_in_kernel(const std::string& subject) {
-    const HostRange range = finding_.mapping ? finding_.mapping->host : finding_.allocation;
-    std::string section = range.empty() ? "" : section_by_pointer(range, names_, fortran_);
+    std::string section;
+    for (const HostRange pointee : finding_.pointees) {
+      const std::string next = section_by_pointer(pointee, names_, fortran_);
+      section += section.empty() || next.empty() ? next : ", " + next;
+    }
     if (section.empty()) section = fortran_ ? "p" : "p[0:n]";
     const char* member = fortran_ ? "s%p" : "s.p[0:n]";
     const std::string message = text("{} in a kernel, through a pointer to host memory", subject);
