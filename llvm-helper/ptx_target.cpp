@@ -54,6 +54,18 @@ LLVMTargetMachineRef make_machine(const Gpu& gpu, unsigned cuda_version, unsigne
       static_cast<LLVMCodeGenOptLevel>(level), LLVMRelocDefault, LLVMCodeModelDefault);
 }
 
+/// PTX allows no dot in a name, and string literals have one. LLVM 19's back end renames them only
+/// after it has taken the old names for the debug information, which NVIDIA's compiler then
+/// refuses.
+void remove_dots_from_names(LLVMModuleRef module) {
+  for (LLVMValueRef variable : variables_of(module)) {
+    if (!is_local(variable)) continue;
+    std::string name(name_of(variable));
+    std::ranges::replace(name, '.', '_');
+    LLVMSetValueName2(variable, name.data(), name.size());
+  }
+}
+
 }  // namespace
 
 PtxTarget::PtxTarget(unsigned architecture, unsigned cuda_version, unsigned level)
@@ -80,6 +92,7 @@ void PtxTarget::optimize(LLVMModuleRef module, const std::string& pipeline) cons
 }
 
 std::string_view PtxTarget::emit(LLVMModuleRef module) const {
+  remove_dots_from_names(module);
   char* problem = nullptr;
   LLVMMemoryBufferRef ptx = nullptr;
   if (LLVMTargetMachineEmitToMemoryBuffer(machine_, module, LLVMAssemblyFile, &problem, &ptx) != 0)

@@ -81,7 +81,8 @@ int main(int count, char** arguments) {
   return value != 42;
 }
 END
-  printf '#pragma omp declare target\nint twice(int* place) {\n  return 2 * *place;\n}\n#pragma omp end declare target\n' >twice.c
+  printf '#pragma omp declare target\nint twice(int* place) {\n  return "\\2"[*place / 22] * *place;\n}\n#pragma omp end declare target\n' >twice.c
+  export FERRY_BITCODE_PATH=/nonexistent
   local level cc=("$FERRY" cc --device virtual "$CLANG" --cuda-path=/nonexistent -Werror)
   for level in "-O0 -g" -O1; do
     # shellcheck disable=SC2086
@@ -90,9 +91,12 @@ END
     # shellcheck disable=SC2086
     run -0 "${cc[@]}" $level main.o twice.o -o program
     [[ -z $output ]]
-    FERRY_BITCODE_PATH=/nonexistent FERRY_LOG=summary run -0 ./program
+    FERRY_LOG=summary run -0 ./program
     [[ $output == "ferry: virtual:0: 1 launches"* ]]
-    [[ $level != -O0* ]] || fails_with "a kernel failed on virtual:0: .*twice.c:3" ./program stray
+    [[ $level == -O0* ]] || continue
+    cached_ptx >debug.ptx
+    [[ -z $TOOLKIT ]] || "$TOOLKIT/bin/ptxas" --compile-only "-arch=$GPU_ARCH" debug.ptx -o /dev/null
+    fails_with "a kernel failed on virtual:0: .*twice.c:3" ./program stray
   done
 }
 
