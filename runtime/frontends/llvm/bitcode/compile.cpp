@@ -144,9 +144,8 @@ class Compilation {
           list_of(undefined), places_of(libdevice_));
     }
     return Error(
-        "the program's GPU code uses {}, which nothing defines for the GPU; put the definition "
-        "under "
-        "`declare target`, and compile its file with the same offload flags",
+        "the program's GPU code uses {}, which nothing defines for the GPU; what is your own needs "
+        "`declare target`, in a file that is compiled with the same offload flags",
         list_of(undefined));
   }
 
