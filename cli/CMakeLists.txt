@@ -1,7 +1,7 @@
 find_package(CLI11 2 REQUIRED)
 
 
-add_executable(ferry_cli cc.cpp info.cpp inspect.cpp main.cpp merge.cpp merge_checks.cpp
+add_executable(ferry_cli cc.cpp flang_installation.cpp info.cpp inspect.cpp main.cpp merge.cpp merge_checks.cpp
   merge_profiles.cpp merge_traces.cpp offload_contents.cpp process.cpp rank_times.cpp run.cpp)
 target_link_libraries(ferry_cli PRIVATE ferry_core CLI11::CLI11)
 # Its start-up is part of every run.

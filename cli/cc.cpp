@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "cli/flang_installation.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/base/values.hpp"
 #include "runtime/device/backend/plugin.hpp"
@@ -14,7 +15,7 @@
 namespace ferry::cli {
 namespace {
 
-enum class Family : std::uint8_t { gcc, gfortran, clang };
+enum class Family : std::uint8_t { gcc, gfortran, clang, flang };
 
 /// What to compile for. Starting a GPU's driver can take a second, for each file of a build, so
 /// this machine is looked at only for what the command leaves open.
@@ -53,9 +54,10 @@ Family family_of(const std::string& compiler) {
   const std::string version = output_of({compiler, "--version"});
   const auto says = [&](const char* words) { return version.find(words) != std::string::npos; };
   if (says("clang version")) return Family::clang;
+  if (says("flang version") || says("flang-new version")) return Family::flang;
   if (says("GNU Fortran")) return Family::gfortran;
   if (says("Free Software Foundation")) return Family::gcc;
-  throw Error("{} is neither GCC nor Clang: its --version says {}", in_quotes(compiler),
+  throw Error("{} is neither GCC nor Clang nor Flang: its --version says {}", in_quotes(compiler),
               in_quotes(split(version, '\n').front()));
 }
 
@@ -284,6 +286,21 @@ void add_clang_flags(FlagList& flags, Target& target, const InstallTree& tree) {
   if (flags.links()) flags.add({"-L" + tree.stubs().native()});
 }
 
+void add_flang_flags(FlagList& flags, Target& target, const InstallTree& tree) {
+  const FlangInstallation flang(flags.compiler());
+  // Its default is 3.1, which refuses many clauses of `target`.
+  flags.add({"-fopenmp"});
+  if (!flags.user_gave_prefix("-fopenmp-version=")) flags.add({"-fopenmp-version=52"});
+  if (!flags.user_gave_prefix("-fopenmp-targets=") && !flags.user_gave_prefix("--offload-arch=")) {
+    target.is_gpu() ? flang.require_gpu_library() : flang.require_host_device();
+    flags.add({target.is_gpu() ? "--offload-arch=" + target.architecture()
+                               : "-fopenmp-targets=x86_64-pc-linux-gnu"});
+  }
+  if (!flags.links()) return;
+  flags.add({"-L" + tree.stubs().native()});
+  if (const auto borrowed = flang.borrowed_libomp()) flags.insist("-L" + borrowed->native());
+}
+
 }  // namespace
 
 Command compiler_command(const InstallTree& tree, const std::string& device, Checking checking,
@@ -299,12 +316,18 @@ Command compiler_command(const InstallTree& tree, const std::string& device, Che
   if (flags.user_gave({"-static", "-static-pie"})) {
     throw Error("Ferry is a shared library that loads plugins, so -static cannot work");
   }
+  if (checks && family == Family::flang)
+    throw Error("--check needs a compiler with -fsanitize=thread, which Flang lacks; use gfortran");
+  // Flang cannot read gfortran's modules, so it must find its own first.
+  if (family == Family::flang) flags.add({"-I" + (tree.headers / "ferry/flang").native()});
   flags.add({"-I" + tree.headers.native()});
   // In a system directory, openacc.h would come after GCC's own.
   if (std::error_code ignored; exists(tree.headers / "ferry/openacc", ignored))
     flags.add({"-I" + (tree.headers / "ferry/openacc").native()});
   if (family == Family::clang) {
     add_clang_flags(flags, target, tree);
+  } else if (family == Family::flang) {
+    add_flang_flags(flags, target, tree);
   } else {
     add_gcc_flags(flags, family, target);
   }

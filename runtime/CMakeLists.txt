@@ -53,6 +53,8 @@ add_library(ferry SHARED
   frontends/gcc/tasks/target_tasks.cpp
   frontends/llvm/extensions.cpp frontends/llvm/gpu_image.cpp frontends/llvm/helper_task.cpp frontends/llvm/host_call.cpp
   frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp
+  frontends/flang/device_library.cpp frontends/flang/host_image.cpp frontends/flang/league.cpp
+  frontends/flang/ordered.cpp frontends/flang/team.cpp
   frontends/openacc/call.cpp frontends/openacc/context.cpp frontends/openacc/data_api.cpp
   frontends/openacc/device_api.cpp frontends/openacc/fortran_api.cpp frontends/openacc/queue_api.cpp
   frontends/openacc/tools.cpp

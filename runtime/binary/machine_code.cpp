@@ -37,7 +37,22 @@ HostRange code_of(HostAddress function) {
   return {function, read<std::uint32_t>(host_address(entry) + 12)};
 }
 
-/// Where the loader puts the addresses of the imports with that prefix.
+/// A stub is `jmp *slot(%rip)`, perhaps after a few bytes that mark it as a branch's target.
+bool is_stub_for(const LoadedObject& object, HostAddress target,
+                 const std::set<HostAddress>& slots) {
+  constexpr std::size_t stub_bytes = 16;
+  constexpr std::size_t jump_bytes = 6;
+  if (object.segment_of({target, stub_bytes}, PT_LOAD) == nullptr) return false;
+  for (HostAddress place = target; place + jump_bytes <= target + stub_bytes; ++place) {
+    if (read<std::uint16_t>(place) != 0x25ff) continue;
+    return slots.contains(place + jump_bytes +
+                          static_cast<HostAddress>(read<std::int32_t>(place + 2)));
+  }
+  return false;
+}
+
+}  // namespace
+
 std::set<HostAddress> import_slots(const LoadedObject& object, std::string_view prefix) {
   const auto dynamic = std::ranges::find(object.segments, PT_DYNAMIC, &Elf64_Phdr::p_type);
   if (dynamic == object.segments.end()) return {};
@@ -66,22 +81,6 @@ std::set<HostAddress> import_slots(const LoadedObject& object, std::string_view 
   }
   return slots;
 }
-
-/// A stub is `jmp *slot(%rip)`, perhaps after a few bytes that mark it as a branch's target.
-bool is_stub_for(const LoadedObject& object, HostAddress target,
-                 const std::set<HostAddress>& slots) {
-  constexpr std::size_t stub_bytes = 16;
-  constexpr std::size_t jump_bytes = 6;
-  if (object.segment_of({target, stub_bytes}, PT_LOAD) == nullptr) return false;
-  for (HostAddress place = target; place + jump_bytes <= target + stub_bytes; ++place) {
-    if (read<std::uint16_t>(place) != 0x25ff) continue;
-    return slots.contains(place + jump_bytes +
-                          static_cast<HostAddress>(read<std::int32_t>(place + 2)));
-  }
-  return false;
-}
-
-}  // namespace
 
 bool for_each_reference(const LoadedObject& object, HostAddress function,
                         const std::function<void(HostAddress, Reference)>& visit) {

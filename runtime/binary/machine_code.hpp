@@ -4,6 +4,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string_view>
 
 #include "runtime/binary/loaded_object.hpp"
@@ -15,6 +16,9 @@ enum class Reference : std::uint8_t { operand, call };
 /// False if the function has no unwinding entry, without which its end is unknown.
 bool for_each_reference(const LoadedObject& object, HostAddress function,
                         const std::function<void(HostAddress, Reference)>& visit);
+
+/// Where the loader puts the addresses of the imports with that prefix.
+std::set<HostAddress> import_slots(const LoadedObject& object, std::string_view prefix);
 
 /// Whether the object imports a function whose name starts with `prefix`.
 bool imports(const LoadedObject& object, std::string_view prefix);

@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 
+#include "runtime/frontends/flang/league.hpp"
 #include "runtime/frontends/llvm/helper_task.hpp"
 #include "runtime/frontends/openmp/context.hpp"
 #include "runtime/frontends/openmp/host_runtime.hpp"
@@ -64,6 +65,8 @@ void run_on_host_device(void (*kernel)(void*), void* kernel_data, std::uint64_t 
 FerryHostCall host_call_for(const Device& device, const Convention& convention,
                             const KernelArguments& arguments) {
   const bool moves = has_team_to_hide();
+  if (convention.is_flangs())
+    return flang::host_call_for(device.number(), {convention.starts_threads, moves}, arguments);
   // A caller that is in a team shares the cores with the others.
   const bool has_open_teams = arguments.teams[0] == 0 && arguments.threads[0] == 0 && !moves &&
                               (arguments.flags & flag_nowait) == 0;

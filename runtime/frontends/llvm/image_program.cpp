@@ -10,6 +10,7 @@
 #include "runtime/binary/machine_code.hpp"
 #include "runtime/device/device.hpp"
 #include "runtime/frontends/common/runtime.hpp"
+#include "runtime/frontends/flang/host_image.hpp"
 #include "runtime/frontends/llvm/entries.hpp"
 #include "runtime/frontends/llvm/gpu_image.hpp"
 #include "runtime/frontends/llvm/image_choice.hpp"
@@ -72,6 +73,7 @@ class ImageProgram final : public Program {
       prepare_gpu_image(target, symbols, indirect_);
     } else {
       target.load_image({FERRY_IMAGE_ELF, 1, &image});
+      flang::prepare_host_image(target, view(image));
     }
     for (const ShortEntry& global : globals_) {
       const HostRange variable = HostRange::of(global.address, global.size);
@@ -103,7 +105,8 @@ class ImageProgram final : public Program {
     }
     if (!target.device().backend().is_discrete()) {
       convention.starts_threads =
-          may_call(bits(target.global(kernel.name).begin), "__kmpc_fork_call");
+          may_call(bits(target.global(kernel.name).begin),
+                   convention.is_flangs() ? "__kmpc_parallel_" : "__kmpc_fork_call");
     }
     kernel.convention = convention;
     return kernel;

@@ -14,6 +14,9 @@ struct Convention {
   KernelEnvironment environment{};
   /// For host code: it may have a `parallel` construct.
   bool starts_threads = true;
+
+  /// For host code. Clang gives only a GPU's kernels an environment.
+  [[nodiscard]] bool is_flangs() const { return environment.mode != ExecutionMode::bare; }
 };
 
 std::shared_ptr<const Program> make_program(const Descriptor& descriptor);

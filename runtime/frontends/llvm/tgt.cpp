@@ -27,11 +27,13 @@ constexpr int launched = 0;
 /// Clang then calls the region's host version.
 constexpr int run_on_host = -1;
 
-/// Without -g Clang's text says nothing, and the return address at least has a symbol.
+/// Without -g Clang's text says nothing, and the return address at least has a symbol. Flang's
+/// names no file.
 Site site_of(const Location* location, const void* caller) {
   const char* text = location == nullptr ? nullptr : location->text;
   // Even the shortest text has that many bytes.
-  const bool says_nothing = text == nullptr || std::memcmp(text, ";unknown;", 9) == 0;
+  const bool says_nothing = text == nullptr || std::memcmp(text, ";unknown;", 9) == 0 ||
+                            std::memcmp(text, ";FIRModule;", 11) == 0;
   return says_nothing ? site_of_return(caller) : site_of_text(text);
 }
 
