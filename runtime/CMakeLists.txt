@@ -26,6 +26,7 @@ add_library(ferry_core STATIC
   observers/profile.cpp observers/profile_report.cpp observers/trace.cpp observers/waste.cpp
   frontends/gcc/decoder.cpp frontends/gcc/launch_shape.cpp frontends/gcc/map_list.cpp frontends/gcc/origin.cpp
   frontends/gcc/variable_pairing.cpp
+  frontends/flang/map_entries.cpp
   frontends/llvm/decoder.cpp frontends/llvm/entries.cpp frontends/llvm/launch_shape.cpp
   frontends/llvm/image_choice.cpp frontends/llvm/bitcode/compile.cpp frontends/llvm/bitcode/helper_process.cpp
   frontends/llvm/bitcode/identity.cpp frontends/llvm/bitcode/toolchain.cpp)
@@ -53,8 +54,8 @@ add_library(ferry SHARED
   frontends/gcc/tasks/target_tasks.cpp
   frontends/llvm/extensions.cpp frontends/llvm/gpu_image.cpp frontends/llvm/helper_task.cpp frontends/llvm/host_call.cpp
   frontends/llvm/image_program.cpp frontends/llvm/tgt.cpp
-  frontends/flang/device_library.cpp frontends/flang/host_image.cpp frontends/flang/league.cpp
-  frontends/flang/ordered.cpp frontends/flang/team.cpp
+  frontends/flang/target_tasks.cpp frontends/flang/device_library.cpp frontends/flang/host_image.cpp
+  frontends/flang/imports.cpp frontends/flang/league.cpp frontends/flang/ordered.cpp frontends/flang/sites.cpp frontends/flang/team.cpp
   frontends/openacc/call.cpp frontends/openacc/context.cpp frontends/openacc/data_api.cpp
   frontends/openacc/device_api.cpp frontends/openacc/fortran_api.cpp frontends/openacc/queue_api.cpp
   frontends/openacc/tools.cpp

@@ -27,6 +27,7 @@ add_subdirectory(cuda-path)
 add_subdirectory(bitcode)
 add_subdirectory(guest)
 add_subdirectory(mapping-rules)
+add_subdirectory(flang)
 add_subdirectory(check)
 add_subdirectory(benchmarks)
 

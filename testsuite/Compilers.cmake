@@ -51,6 +51,12 @@ if(NOT FERRY_TEST_CLANG22)
   set(clang22_missing "Clang 22")
 endif()
 
+# Flang's x86-64 code does not link without Ferry, so this one goes through `ferry cc`.
+set(flang_driver "${ferry_bin_dir}/ferry" cc --device host ${FERRY_FLANG})
+if(NOT FERRY_FLANG OR NOT FERRY_TEST_CLANG22)
+  set(flang_missing "Flang 22 and Clang 22")
+endif()
+
 # CUDA 12 and 13 write different cubins. Stock libomptarget 19 takes only the former.
 # With -lineinfo they keep their PTX, which is what the virtual GPU runs.
 file(GLOB toolkits "${PROJECT_SOURCE_DIR}/.deps/cuda*" /usr/local/cuda* /opt/cuda*)
@@ -100,6 +106,9 @@ function(ferry_build_program name source flavour model)
     if(source MATCHES "\\.cpp$")
       list(APPEND driver --driver-mode=g++)
     endif()
+  elseif(flavour STREQUAL flang)
+    set(driver ${flang_driver} -module-dir "${output}.modules")
+    file(MAKE_DIRECTORY "${output}.modules")
   elseif(source MATCHES "\\.f90$")
     set(driver ${FERRY_TEST_GFORTRAN} -foffload-options=-lgfortran "-J${output}.modules")
     file(MAKE_DIRECTORY "${output}.modules")

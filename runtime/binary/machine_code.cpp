@@ -53,7 +53,8 @@ bool is_stub_for(const LoadedObject& object, HostAddress target,
 
 }  // namespace
 
-std::set<HostAddress> import_slots(const LoadedObject& object, std::string_view prefix) {
+std::set<HostAddress> import_slots(const LoadedObject& object, std::string_view wanted,
+                                   NameMatch match) {
   const auto dynamic = std::ranges::find(object.segments, PT_DYNAMIC, &Elf64_Phdr::p_type);
   if (dynamic == object.segments.end()) return {};
   // glibc has relocated the addresses among these.
@@ -76,7 +77,8 @@ std::set<HostAddress> import_slots(const LoadedObject& object, std::string_view 
           read<Elf64_Sym>(values[DT_SYMTAB] + (ELF64_R_SYM(relocation.r_info) * sizeof(Elf64_Sym)));
       const std::string_view name =
           static_cast<const char*>(to_pointer(values[DT_STRTAB] + symbol.st_name));
-      if (name.starts_with(prefix)) slots.insert(object.base + relocation.r_offset);
+      if (match == NameMatch::whole ? name == wanted : name.starts_with(wanted))
+        slots.insert(object.base + relocation.r_offset);
     }
   }
   return slots;

@@ -17,8 +17,11 @@ enum class Reference : std::uint8_t { operand, call };
 bool for_each_reference(const LoadedObject& object, HostAddress function,
                         const std::function<void(HostAddress, Reference)>& visit);
 
-/// Where the loader puts the addresses of the imports with that prefix.
-std::set<HostAddress> import_slots(const LoadedObject& object, std::string_view prefix);
+enum class NameMatch : std::uint8_t { prefix, whole };
+
+/// Where the loader puts the addresses of the imports that match.
+std::set<HostAddress> import_slots(const LoadedObject& object, std::string_view wanted,
+                                   NameMatch match = NameMatch::prefix);
 
 /// Whether the object imports a function whose name starts with `prefix`.
 bool imports(const LoadedObject& object, std::string_view prefix);

@@ -22,6 +22,20 @@ std::string demangled(std::string_view symbol) {
   return name;
 }
 
+/// Flang writes `_QMmoduleFhostPprocedure`, with `E` before a variable, and `_QQmain`. A kernel is
+/// `__omp_offloading_DEVICE_FILE_` and that and `_lLINE`. Empty for any other symbol.
+std::string_view flangs_name(std::string_view symbol) {
+  const std::size_t start = symbol.find("_Q");
+  if (start == std::string_view::npos) return {};
+  if (start != 0) {
+    if (!symbol.starts_with("__omp_offloading_") || symbol[start - 1] != '_') return {};
+    symbol = symbol.substr(start, symbol.rfind("_l") - start);
+  }
+  if (symbol == "_QQmain") return "MAIN";
+  const std::size_t tag = symbol.find_last_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  return symbol[tag] == 'P' || symbol[tag] == 'E' ? symbol.substr(tag + 1) : "";
+}
+
 /// From the back, since only the file's name can have semicolons of its own.
 SourceLocation parse_text(HostAddress address) {
   const std::vector<std::string> fields = split(static_cast<const char*>(to_pointer(address)), ';');
@@ -85,6 +99,7 @@ SourceLocation locate(Site site) {
     if (found != known.end() && found->second.first == changes) return found->second.second;
   }
   SourceLocation location = look_up_call(word);
+  if (const auto amend = amend_calls.load()) amend(word, location);
   const std::lock_guard lock(mutex);
   known[site] = {changes, location};
   return location;
@@ -98,6 +113,7 @@ std::string function_symbol_at(HostAddress address) {
 
 std::string plain_name(std::string_view symbol) {
   symbol = symbol.substr(0, symbol.find_first_of(".@", 1));
+  if (const std::string_view name = flangs_name(symbol); !name.empty()) return std::string(name);
   constexpr std::string_view module_mark = "_MOD_";
   const std::size_t mark =
       symbol.starts_with("__") ? symbol.find(module_mark) : std::string_view::npos;

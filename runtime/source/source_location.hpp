@@ -1,6 +1,7 @@
 // What a site means in the program's source. It reads files, so call it under no device's mutex.
 #pragma once
 
+#include <atomic>
 #include <string>
 
 #include "mapping/address.hpp"
@@ -26,10 +27,13 @@ struct SourceLocation {
 
 SourceLocation locate(Site site);
 
+/// Set by a frontend whose compiler says more of a call than its debug information does.
+inline std::atomic<void (*)(HostAddress return_address, SourceLocation& found)> amend_calls;
+
 /// As the linker has it, but for C++ names, which are demangled. Empty if there is none.
 std::string function_symbol_at(HostAddress address);
 
-/// A symbol as the source spells it: without gfortran's and GCC's decorations.
+/// A symbol as the source spells it: without gfortran's, Flang's and GCC's decorations.
 std::string plain_name(std::string_view symbol);
 
 }  // namespace ferry

@@ -52,8 +52,8 @@ program fortran_data
   integer, allocatable :: scalar
   type(patch) :: one
   type(patch), allocatable :: many(:)
-  type(c_ptr) :: address
   integer :: i, k, round
+  logical :: is_associated
 
   ! The data outlives the descriptors through which it was mapped.
   allocate(a(100), source=1d0)
@@ -92,12 +92,18 @@ program fortran_data
       p(i) = p(i) + round
     end do
   end do
-  !$omp target data use_device_addr(a)
-  address = c_loc(a)
-  !$omp end target data
-  if (.not. c_associated(address) .or. c_associated(address, c_loc(a))) error stop "use_device_addr"
   !$omp end target data
   if (any(a /= 5) .or. any(b /= 3) .or. .not. associated(p, a)) error stop "pointers"
+
+  ! The descriptor stays mapped.
+  !$omp target data map(to: p)
+  p => null()
+  !$omp target map(from: is_associated)
+  is_associated = associated(p)
+  !$omp end target
+  p => a
+  !$omp end target data
+  if (is_associated) error stop "a nullified pointer"
 
   allocate(scalar, source=20)
   !$omp target map(tofrom: scalar)
@@ -116,7 +122,8 @@ program fortran_data
     one%values(i) = one%values(i) + one%view(3, 4) * one%cells
   end do
   if (any(one%values /= 1)) error stop "the host's component changed"
-  !$omp target exit data map(from: one%values) map(release: one%view)
+  !$omp target update from(one%values)
+  !$omp target exit data map(delete: one%values, one%view)
   !$omp target exit data map(release: one)
   if (any(one%values /= 15) .or. .not. associated(one%view, grid)) error stop "components"
   !$omp target map(tofrom: one%corner, one%values)

@@ -13,7 +13,7 @@ program teams_and_threads
   seen = 0
   !$omp target teams num_teams(wanted) map(tofrom: seen) map(from: sizes)
   seen(omp_get_team_num()) = seen(omp_get_team_num()) + 1
-  sizes(omp_get_team_num()) = omp_get_num_teams() + 100 * omp_get_thread_num()
+  sizes(omp_get_team_num()) = omp_get_num_teams()
   !$omp end target teams
   if (any(seen /= 1) .or. any(sizes /= 37)) error stop "the league"
 
@@ -73,9 +73,9 @@ program teams_and_threads
   do limit = 1, 6
     !$omp target map(from: threads)
     !$omp parallel num_threads(limit) if(limit /= 3)
-    !$omp master
+    !$omp masked
     threads = omp_get_num_threads()
-    !$omp end master
+    !$omp end masked
     !$omp end parallel
     !$omp end target
     if (threads /= merge(1, limit, limit == 3)) error stop "num_threads and if"

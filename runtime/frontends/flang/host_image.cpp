@@ -1,17 +1,13 @@
 #include "runtime/frontends/flang/host_image.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <string_view>
+#include <optional>
+#include <string>
 
 #include "runtime/base/error.hpp"
-#include "runtime/binary/machine_code.hpp"
+#include "runtime/frontends/flang/imports.hpp"
 #include "runtime/frontends/flang/libomp.hpp"
 #include "runtime/frontends/flang/ordered.hpp"
+#include "runtime/frontends/flang/target_tasks.hpp"
 #include "runtime/frontends/flang/team.hpp"
 
 namespace ferry::flang {
@@ -25,47 +21,45 @@ int begin_reduction(void* location, int thread, int /*count*/, std::size_t /*byt
   return 1;
 }
 
-void set_slot(const LoadedObject& image, HostAddress slot, HostAddress function) {
-  const auto page_bytes = static_cast<HostAddress>(getpagesize());
-  const HostAddress page = slot - (slot % page_bytes);
-  // The loader protects whole pages of that segment.
-  const bool is_protected =
-      image.segment_of({slot, page + page_bytes - slot}, PT_GNU_RELRO) != nullptr;
-  if (is_protected && mprotect(to_pointer(page), page_bytes, PROT_READ | PROT_WRITE) != 0)
-    throw Error("cannot link the image with Flang's device library: {}", std::strerror(errno));
-  std::memcpy(to_pointer(slot), &function, sizeof function);
-  if (is_protected) mprotect(to_pointer(page), page_bytes, PROT_READ);
+/// The name of a kernel's environment, which Clang gives only to a GPU's kernels.
+std::optional<std::string> any_environment(const ElfView& image) {
+  if (image.header().e_machine != EM_X86_64) return {};
+  for (const ElfView::Symbol& symbol : image.symbols(SHT_DYNSYM)) {
+    if (symbol.name.starts_with("__omp_offloading_") &&
+        symbol.name.ends_with("_kernel_environment"))
+      return std::string(symbol.name);
+  }
+  return {};
 }
 
-/// The prefix also covers a name with Fortran's underscore, or with `_nowait`.
-template <class Function>
-void redirect(const LoadedObject& image, std::string_view prefix, Function* function) {
-  for (const HostAddress slot : import_slots(image, prefix))
-    set_slot(image, slot, reinterpret_cast<HostAddress>(function));
+LoadedObject object_at(HostAddress address) {
+  std::optional<LoadedObject> object = LoadedObject::holding(address);
+  if (!object) throw Error("the loader does not list the file that has Flang's code");
+  return *std::move(object);
 }
 
 }  // namespace
 
-void prepare_host_image(LoadedProgram& target, const ElfView& image) {
-  // Clang gives only a GPU's kernels one.
-  const std::vector<ElfView::Symbol> symbols = image.symbols(SHT_DYNSYM);
-  const auto environment = std::ranges::find_if(symbols, [](const ElfView::Symbol& symbol) {
-    return symbol.name.starts_with("__omp_offloading_") &&
-           symbol.name.ends_with("_kernel_environment");
-  });
-  if (environment == symbols.end()) return;
-  const std::optional<LoadedObject> loaded =
-      LoadedObject::holding(bits(target.global(std::string(environment->name)).begin));
-  if (!loaded) throw Error("the loader does not list the image that has Flang's kernels");
+void register_host_image(const ElfView& image, HostAddress holder) {
+  if (any_environment(image)) watch_target_tasks(object_at(holder));
+}
 
-  redirect(*loaded, "__kmpc_reduce", begin_reduction);
-  redirect(*loaded, "__kmpc_end_reduce", libomp().end_critical);
-  redirect(*loaded, "omp_get_team_num", team_num);
-  redirect(*loaded, "omp_get_num_teams", num_teams);
-  redirect(*loaded, "omp_get_thread_limit", thread_limit);
-  redirect(*loaded, "__kmpc_ordered", begin_ordered);
-  redirect(*loaded, "__kmpc_end_ordered", end_ordered);
-  if (imports(*loaded, "__kmpc_ordered")) expect_ordered_regions();
+void prepare_host_image(LoadedProgram& target, const ElfView& image) {
+  const std::optional<std::string> environment = any_environment(image);
+  if (!environment) return;
+  const LoadedObject loaded = object_at(bits(target.global(*environment).begin));
+  for (const std::string suffix : {"", "_nowait"}) {
+    redirect(loaded, "__kmpc_reduce" + suffix, begin_reduction);
+    redirect(loaded, "__kmpc_end_reduce" + suffix, libomp().end_critical);
+  }
+  // Without `use omp_lib`, a name gets an underscore.
+  for (const std::string suffix : {"", "_"}) {
+    redirect(loaded, "omp_get_team_num" + suffix, team_num);
+    redirect(loaded, "omp_get_num_teams" + suffix, num_teams);
+    redirect(loaded, "omp_get_thread_limit" + suffix, thread_limit);
+  }
+  if (redirect(loaded, "__kmpc_ordered", begin_ordered)) expect_ordered_regions();
+  redirect(loaded, "__kmpc_end_ordered", end_ordered);
 }
 
 }  // namespace ferry::flang

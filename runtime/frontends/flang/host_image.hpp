@@ -1,6 +1,4 @@
-// An x86-64 image with Flang's kernels. It calls some functions of libomp's that must know of
-// Ferry's teams and loops. Exporting those names would reach every program, so the image's own
-// imports are redirected instead.
+// An x86-64 image with Flang's kernels, and the executable or library that holds it.
 #pragma once
 
 #include "runtime/binary/elf_view.hpp"
@@ -8,7 +6,13 @@
 
 namespace ferry::flang {
 
-/// Once it is loaded, and before it runs. Leaves an image without such kernels alone.
+// Both leave any other image alone.
+
+/// As the image is registered. `holder` is an address in its executable or library.
+void register_host_image(const ElfView& image, HostAddress holder);
+
+/// Once it is loaded, and before it runs. It calls some functions of libomp's that must know of
+/// Ferry's teams and loops.
 void prepare_host_image(LoadedProgram& target, const ElfView& image);
 
 }  // namespace ferry::flang

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <span>
 
+#include "runtime/frontends/flang/map_entries.hpp"
+
 namespace ferry::clang {
 namespace {
 
@@ -41,10 +43,14 @@ bool only_holds_pointers(const MapArrays& maps, std::uint32_t index) {
 void Decoder::decode(const MapArrays& maps) {
   if (memory_ == Memory::shared) construct_.matching = Matching::narrow;
   for (std::uint32_t index = 0; index < maps.count; ++index) {
-    const Entry entry{host_address(maps.bases[index]),
-                      HostRange::of(maps.begins[index], maps.sizes[index]), maps.types[index],
-                      maps.names == nullptr ? nullptr : static_cast<const char*>(maps.names[index]),
-                      only_holds_pointers(maps, index)};
+    Entry entry{host_address(maps.bases[index]),
+                HostRange::of(maps.begins[index], maps.sizes[index]), maps.types[index],
+                maps.names == nullptr ? nullptr : static_cast<const char*>(maps.names[index]),
+                only_holds_pointers(maps, index)};
+    if (flang::is_flangs(entry.name)) {
+      entry.name = flang::name_of(maps, index);
+      entry.is_flangs = true;
+    }
     const bool has_members =
         index + 1 < maps.count && parent_of(maps.types[index + 1]) == index + 1;
     if (entry.has(map_bit::pointer_and_object)) add_named_pointer(maps, entry);
@@ -61,8 +67,12 @@ void Decoder::decode(const MapArrays& maps) {
 
     if (directive_ == Directive::compute && entry.has(map_bit::parameter)) {
       construct_.pass(argument_for(entry, item));
-    } else if (directive_ == Directive::begin && entry.has(map_bit::hand_back)) {
-      handed_back_.emplace_back(index, construct_.add(argument_for(entry, item)));
+    } else if (directive_ == Directive::begin &&
+               (entry.is_flangs || entry.has(map_bit::hand_back))) {
+      std::optional<Argument> result;
+      if (entry.is_flangs) result = flang::hand_back_descriptor(maps, index, construct_);
+      if (!result && entry.has(map_bit::hand_back)) result = argument_for(entry, item);
+      if (result) handed_back_.emplace_back(index, construct_.add(*result));
     }
   }
 }
@@ -73,8 +83,12 @@ void Decoder::hand_back(const MapArrays& maps) const {
   }
 }
 
-void Decoder::add_component(const Entry& entry) {
+void Decoder::add_component(Entry entry) {
   ++components_;
+  if (flang::is_flangs(entry.name)) {
+    entry.name = flang::from_variable_on(entry.name);
+    entry.is_flangs = true;
+  }
   add_mapping(entry, member_alignment);
 }
 
@@ -147,8 +161,9 @@ void Decoder::add_link(const Entry& entry) {
             .value = read_pointer(entry.base),
             .pointee = pointee_of(entry),
             .when = Attach::if_changed};
-  // It may still point to a `close` copy that has ended.
-  if (memory_ == Memory::shared) link.if_absent = Link::IfAbsent::host_value;
+  // It may still point to a `close` copy that has ended. A Fortran descriptor stays mapped while
+  // its pointer is nullified, or its data deallocated.
+  if (memory_ == Memory::shared || entry.is_flangs) link.if_absent = Link::IfAbsent::host_value;
   // A closure is often firstprivate, and what it has captured is translated in that copy.
   for (std::uint32_t index = 0; entry.has(map_bit::literal) && index < construct_.arguments.size();
        ++index) {

@@ -24,6 +24,7 @@ class Decoder {
     const char* name;
     /// See Item::holds_pointers.
     bool holds_pointers = false;
+    bool is_flangs = false;
 
     [[nodiscard]] bool has(std::uint64_t bit) const { return (type & bit) != 0; }
   };
@@ -38,7 +39,7 @@ class Decoder {
 
   /// For mappers, whose handle is the decoder. Their parent indices are of no use here, so there
   /// is no limit to the number of components.
-  void add_component(const Entry& entry);
+  void add_component(Entry entry);
   [[nodiscard]] std::size_t component_count() const { return components_; }
 
  private:

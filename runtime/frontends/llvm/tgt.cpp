@@ -8,6 +8,8 @@
 #include "runtime/base/error.hpp"
 #include "runtime/binary/loaded_object.hpp"
 #include "runtime/frontends/common/runtime.hpp"
+#include "runtime/frontends/flang/sites.hpp"
+#include "runtime/frontends/flang/target_tasks.hpp"
 #include "runtime/frontends/llvm/decoder.hpp"
 #include "runtime/frontends/llvm/helper_task.hpp"
 #include "runtime/frontends/llvm/host_call.hpp"
@@ -27,14 +29,13 @@ constexpr int launched = 0;
 /// Clang then calls the region's host version.
 constexpr int run_on_host = -1;
 
-/// Without -g Clang's text says nothing, and the return address at least has a symbol. Flang's
-/// names no file.
+/// Without -g Clang's text says nothing, and the return address at least has a symbol.
 Site site_of(const Location* location, const void* caller) {
   const char* text = location == nullptr ? nullptr : location->text;
   // Even the shortest text has that many bytes.
-  const bool says_nothing = text == nullptr || std::memcmp(text, ";unknown;", 9) == 0 ||
-                            std::memcmp(text, ";FIRModule;", 11) == 0;
-  return says_nothing ? site_of_return(caller) : site_of_text(text);
+  if (text == nullptr || std::memcmp(text, ";unknown;", 9) == 0) return site_of_return(caller);
+  if (flang::is_flangs_location(text)) return flang::site_of(text, caller);
+  return site_of_text(text);
 }
 
 /// With more entries, it is cheaper to assume the worst than to look.
@@ -86,6 +87,7 @@ void launch(Device& device, const void* key, const KernelArguments& arguments, c
   // No `teams` construct, which arrives as -1, means one team.
   const ompt::Call call(ompt::Region::target, device, caller,
                         static_cast<unsigned>(std::abs(arguments.teams[0])));
+  if ((arguments.flags & flag_nowait) != 0) flang::use_kept_descriptors(device, arguments.maps());
   LocalConstruct construct(arguments.count);
   construct->pass(launch_environment(environment, *construct));
   Decoder(Directive::compute, memory_model(), *construct).decode(arguments.maps());
@@ -133,32 +135,38 @@ ompt::Region region_of(Directive directive) {
 }  // namespace
 
 // The nowait forms have further parameters, for dependences that libomp has seen to.
-#define FERRY_DATA_DIRECTIVE(entry_point, description, directive)                                 \
-  void entry_point(const Location* location, std::int64_t number, std::uint32_t count,            \
-                   void** bases, void** begins, const std::uint64_t* sizes,                       \
-                   const std::uint64_t* types, void** names, const Mapper* mappers) noexcept {    \
-    move_data(description, location, directive, number,                                           \
-              {count, bases, begins, sizes, types, names, mappers}, __builtin_return_address(0)); \
+#define FERRY_DATA_DIRECTIVE(entry_point, description, directive, is_deferred)                 \
+  void entry_point(const Location* location, std::int64_t number, std::uint32_t count,         \
+                   void** bases, void** begins, const std::uint64_t* sizes,                    \
+                   const std::uint64_t* types, void** names, const Mapper* mappers) noexcept { \
+    flang::DirectiveCall call{location, __builtin_return_address(0)};                          \
+    if (is_deferred) call = flang::origin_of(call);                                            \
+    move_data(description, call.location, directive, number,                                   \
+              {count, bases, begins, sizes, types, names, mappers}, call.caller);              \
   }
 
 extern "C" {
 
-FERRY_DATA_DIRECTIVE(__tgt_target_data_begin_mapper, "omp target (enter) data", Directive::begin)
+FERRY_DATA_DIRECTIVE(__tgt_target_data_begin_mapper, "omp target (enter) data", Directive::begin,
+                     false)
 FERRY_DATA_DIRECTIVE(__tgt_target_data_begin_nowait_mapper, "omp target enter data",
-                     Directive::begin)
-FERRY_DATA_DIRECTIVE(__tgt_target_data_end_mapper, "omp target (exit) data", Directive::end)
-FERRY_DATA_DIRECTIVE(__tgt_target_data_end_nowait_mapper, "omp target exit data", Directive::end)
-FERRY_DATA_DIRECTIVE(__tgt_target_data_update_mapper, "omp target update", Directive::update)
-FERRY_DATA_DIRECTIVE(__tgt_target_data_update_nowait_mapper, "omp target update", Directive::update)
+                     Directive::begin, true)
+FERRY_DATA_DIRECTIVE(__tgt_target_data_end_mapper, "omp target (exit) data", Directive::end, false)
+FERRY_DATA_DIRECTIVE(__tgt_target_data_end_nowait_mapper, "omp target exit data", Directive::end,
+                     true)
+FERRY_DATA_DIRECTIVE(__tgt_target_data_update_mapper, "omp target update", Directive::update, false)
+FERRY_DATA_DIRECTIVE(__tgt_target_data_update_nowait_mapper, "omp target update", Directive::update,
+                     true)
 
 int __tgt_target_kernel(const Location* location, std::int64_t number, std::int32_t /*teams*/,
                         std::int32_t /*threads*/, const void* key,
                         const KernelArguments* arguments) noexcept {
-  const void* caller = __builtin_return_address(0);
-  return fatal_on_error({"omp target", site_of(location, caller)}, [&] {
+  flang::DirectiveCall call{location, __builtin_return_address(0)};
+  if ((arguments->flags & flag_nowait) != 0) call = flang::origin_of(call);
+  return fatal_on_error({"omp target", site_of(call.location, call.caller)}, [&] {
     Device* device = device_for(number);
     if (device == nullptr) return run_on_host;
-    launch(*device, key, *arguments, caller);
+    launch(*device, key, *arguments, call.caller);
     return launched;
   });
 }
