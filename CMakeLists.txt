@@ -112,6 +112,7 @@ add_subdirectory(virtual-gpu)
 add_subdirectory(llvm-helper)
 add_subdirectory(cli)
 include(cmake/FortranModule.cmake)
+include(cmake/Flang.cmake)
 include(cmake/Package.cmake)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)

@@ -288,13 +288,22 @@ void add_clang_flags(FlagList& flags, Target& target, const InstallTree& tree) {
 
 void add_flang_flags(FlagList& flags, Target& target, const InstallTree& tree) {
   const FlangInstallation flang(flags.compiler());
-  // Its default is 3.1, which refuses many clauses of `target`.
   flags.add({"-fopenmp"});
+  // Its default is 3.1, which refuses many clauses of `target`.
   if (!flags.user_gave_prefix("-fopenmp-version=")) flags.add({"-fopenmp-version=52"});
-  if (!flags.user_gave_prefix("-fopenmp-targets=") && !flags.user_gave_prefix("--offload-arch=")) {
-    target.is_gpu() ? flang.require_gpu_library() : flang.require_host_device();
-    flags.add({target.is_gpu() ? "--offload-arch=" + target.architecture()
-                               : "-fopenmp-targets=x86_64-pc-linux-gnu"});
+  const std::string host_target = "-fopenmp-targets=x86_64-pc-linux-gnu";
+  const bool is_open =
+      !flags.user_gave_prefix("-fopenmp-targets=") && !flags.user_gave_prefix("--offload-arch=");
+  if (is_open && target.is_gpu()) {
+    flang.require_gpu_library();
+    flags.add({"--offload-arch=" + target.architecture()});
+  } else if (is_open || flags.user_gave({host_target})) {
+    flang.require_host_device();
+    if (is_open) flags.add({host_target});
+    // Without these, as when Ferry was built without Flang, each iteration is a call.
+    const std::filesystem::path loops = tree.plugins() / "flang-loops.bc";
+    if (std::error_code ignored; exists(loops, ignored))
+      flags.add({"-Xflang", "-mlink-builtin-bitcode", "-Xflang", loops});
   }
   if (!flags.links()) return;
   flags.add({"-L" + tree.stubs().native()});

@@ -1,20 +1,5 @@
-# Compiles the modules in include/ferry. Flang has a format of its own, and no OpenACC.
-find_program(FERRY_FLANG flang-22 DOC "The compiler for Flang's ferry module")
-if(FERRY_FLANG)
-  set(source "${PROJECT_SOURCE_DIR}/include/ferry/ferry.f90")
-  set(flang_module_dir ${CMAKE_INSTALL_INCLUDEDIR}/ferry/flang)
-  set(module "${PROJECT_BINARY_DIR}/${flang_module_dir}/ferry.mod")
-  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${flang_module_dir}")
-  add_custom_command(OUTPUT "${module}"
-    COMMAND ${FERRY_FLANG} -fsyntax-only -module-dir "${PROJECT_BINARY_DIR}/${flang_module_dir}" "${source}"
-    COMMAND ${CMAKE_COMMAND} -E touch "${module}"
-    DEPENDS "${source}" VERBATIM)
-  add_custom_target(ferry_flang_module ALL DEPENDS "${module}")
-  add_dependencies(ferry ferry_flang_module)
-  install(FILES "${module}" DESTINATION ${flang_module_dir})
-endif()
-
-# Later gfortrans read the modules of earlier ones, but not the other way round, so the oldest is the best.
+# Compiles the modules in include/ferry for gfortran. Later gfortrans read the modules of earlier ones, but
+# not the other way round, so the oldest is the best.
 find_program(FERRY_GFORTRAN NAMES gfortran-12 gfortran DOC "The compiler for the openacc module")
 if(NOT FERRY_GFORTRAN)
   message(NOTICE "Ferry: found no gfortran, so Fortran programs keep their compiler's openacc module.")

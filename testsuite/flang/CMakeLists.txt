@@ -1,4 +1,5 @@
 # Flang's programs on the host device. gfortran builds this folder's too, which vouches for them.
+list(APPEND shared_files ${ferry_flang_loops})
 set(four_threads ENVIRONMENT OMP_NUM_THREADS=4 KMP_BLOCKTIME=0 GOMP_SPINCOUNT=0)
 add_program(omp-allocatables-and-reduction.f90 FLAVOURS flang gcc gcc16 gcc-ptx)
 foreach(source omp-reductions.f90 omp-teams-and-threads.f90 omp-worksharing.f90)
@@ -19,7 +20,7 @@ foreach(source IN ITEMS
 endforeach()
 add_program(../guest/omp-teams-exceed-environment-bound.f90 FLAVOURS flang ${four_threads})
 add_program("${PROJECT_SOURCE_DIR}/benchmarks/workloads.f90" NAME omp-fortran-workloads FLAVOURS flang
-  ENVIRONMENT WORKLOADS_SHRINK=64 WORKLOADS_RUNS=1)
+  ENVIRONMENT WORKLOADS_SHRINK=64 WORKLOADS_RUNS=1 KMP_BLOCKTIME=0)
 add_programs_target(flang_programs)
 add_dependencies(flang_programs ferry_cli)
 

@@ -4,7 +4,8 @@
 load ../commands/helpers
 
 sources=$SOURCE_DIR/testsuite/flang
-flang() { "$FERRY" cc --device host "$FLANG" "$@"; }
+export FERRY_DEVICE=host
+flang() { "$FERRY" cc "$FLANG" "$@"; }
 at() { line_of "$1" mistakes.f90; }
 
 @test "errors and profiles give Fortran's lines and names" {
@@ -22,6 +23,19 @@ ferry:   .* launched at $(at launch) in fault$" ./mistakes fault
     run -0 "$FERRY" run --profile -- ./mistakes
     for mark in first update last; do [[ $output == *" $(at $mark) in MISTAKES (omp target"* ]]; done
     for mark in deferred later; do [[ $output == *" $(at $mark) in defer (omp target"* ]]; done
+  done
+}
+
+@test "ferry cc has loops inlined, and a program that is only linked with Ferry calls them" {
+  local name
+  run -0 grep -ac ferry_flang_begin_loop "$PROGRAMS/omp-worksharing.flang"
+  run -1 grep -ac _static_loop_ "$PROGRAMS/omp-worksharing.flang"
+  for name in omp-teams-and-threads omp-worksharing; do
+    "$FLANG" -fopenmp -fopenmp-version=52 -fopenmp-targets=x86_64-pc-linux-gnu "$sources/$name.f90" -o plain \
+      "-L$BUILD_DIR/$LIB_DIR"{/ferry/stubs,} "-L$LLVM_LIB_DIR" "-Wl,-rpath,$BUILD_DIR/$LIB_DIR" -lferry
+    run -0 grep -ac _static_loop_ plain
+    OMP_NUM_THREADS=4 KMP_BLOCKTIME=0 FERRY_LOG=summary run -0 ./plain
+    [[ $output == "ferry: host:0: "[1-9]* ]]
   done
 }
 

@@ -8,7 +8,8 @@ block()
     add_program("${benchmarks}/workloads.c" NAME ${model}-workloads EVERYDAY gcc16 clang22 clang-bitcode
       STOCK_TOO ${small})
   endforeach()
-  add_program("${benchmarks}/workloads.f90" NAME omp-fortran-workloads STOCK_TOO ${small})
+  add_program("${benchmarks}/workloads.f90" NAME omp-fortran-workloads
+    ENVIRONMENT WORKLOADS_SHRINK=1024 WORKLOADS_RUNS=1)
   add_program("${benchmarks}/large-loop.c" NAME acc-large-loop FLAVOURS gcc-ptx ARGUMENTS 100000)
   add_program("${benchmarks}/large-loop.c" NAME omp-large-loop FLAVOURS gcc-ptx clang-cuda12 ARGUMENTS 100000)
   ferry_build_program(large-loop "${benchmarks}/large-loop.c" plain omp -fno-openmp -O1)

@@ -35,33 +35,33 @@ int threads_for(const Team* team, int wanted) {
   return std::min(wanted > 0 ? wanted : libomp().max_threads(), thread_limit());
 }
 
-template <class Index>
-struct Loop {
-  void (*body)(Index iteration, void* captures);
-  void* captures;
-  Index count;
+/// The constructs that share a loop out; inlined_loops.f90 has the same numbers.
+enum class Sharing : std::uint8_t { among_teams = 1, among_threads = 2, among_both = 3 };
 
-  [[nodiscard]] Iterations all() const { return {0, count}; }
-  [[nodiscard]] Iterations of_team() const { return all().part(team_num(), num_teams()); }
+Iterations begin_loop(Sharing sharing, std::uint64_t count, int threads) {
+  Iterations own{0, count};
+  if (sharing != Sharing::among_threads) own = own.part(team_num(), num_teams());
+  if (sharing != Sharing::among_teams) own = own.part(libomp().thread_num(), threads);
+  if (sharing == Sharing::among_threads) AtPlace::here().is_in_loop = true;
+  return own;
+}
 
-  void run(Iterations iterations) const {
-    const auto end = static_cast<Index>(iterations.end);
-    for (auto next = static_cast<Index>(iterations.begin); next != end; ++next)
-      body(next, captures);
-  }
-};
-
-template <class Index>
-void share_among_threads(void* location, Loop<Index> loop, int threads) {
-  Place inside = AtPlace::here();
-  inside.is_in_loop = true;
-  const AtPlace place(inside);
-  const int number = libomp().thread_num();
-  loop.run(loop.all().part(number, threads));
+void end_loop(Sharing sharing, void* location, int threads) {
+  if (sharing != Sharing::among_threads) return;
+  AtPlace::here().is_in_loop = false;
   if (threads == 1) return;
-  pass_turn(number, threads);
+  pass_turn(libomp().thread_num(), threads);
   // Flang leaves out the barrier that ends a `do`, and does not say whether it had `nowait`.
   libomp().barrier(location, libomp().thread(location));
+}
+
+template <class Index>
+void run_loop(Sharing sharing, void* location, void (*body)(Index, void*), void* captures,
+              Index count, Index threads) {
+  const Iterations own = begin_loop(sharing, count, static_cast<int>(threads));
+  for (std::uint64_t next = own.begin; next < own.end; ++next)
+    body(static_cast<Index>(next), captures);
+  end_loop(sharing, location, static_cast<int>(threads));
 }
 
 }  // namespace
@@ -73,20 +73,18 @@ using namespace ferry::flang;  // NOLINT(google-build-using-namespace): the entr
 // 0, and a promise that a GPU has a thread for each iteration.
 // NOLINTBEGIN(bugprone-macro-parentheses): Index is a type.
 #define FERRY_LOOPS(suffix, Index)                                                                 \
-  void __kmpc_distribute_static_loop_##suffix(void* /*location*/, void (*body)(Index, void*),      \
+  void __kmpc_distribute_static_loop_##suffix(void* location, void (*body)(Index, void*),          \
                                               void* captures, Index count) noexcept {              \
-    const Loop<Index> loop{body, captures, count};                                                 \
-    loop.run(loop.of_team());                                                                      \
+    run_loop<Index>(Sharing::among_teams, location, body, captures, count, 1);                     \
   }                                                                                                \
-  void __kmpc_distribute_for_static_loop_##suffix(void* /*location*/, void (*body)(Index, void*),  \
+  void __kmpc_distribute_for_static_loop_##suffix(void* location, void (*body)(Index, void*),      \
                                                   void* captures, Index count,                     \
                                                   Index threads) noexcept {                        \
-    const Loop<Index> loop{body, captures, count};                                                 \
-    loop.run(loop.of_team().part(libomp().thread_num(), static_cast<int>(threads)));               \
+    run_loop(Sharing::among_both, location, body, captures, count, threads);                       \
   }                                                                                                \
   void __kmpc_for_static_loop_##suffix(void* location, void (*body)(Index, void*), void* captures, \
                                        Index count, Index threads) noexcept {                      \
-    share_among_threads<Index>(location, {body, captures, count}, static_cast<int>(threads));      \
+    run_loop(Sharing::among_threads, location, body, captures, count, threads);                    \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -94,6 +92,16 @@ extern "C" {
 
 FERRY_LOOPS(4u, std::uint32_t)
 FERRY_LOOPS(8u, std::uint64_t)
+
+// For inlined_loops.f90, which takes their place in a program that `ferry cc` builds.
+void ferry_flang_begin_loop(int sharing, std::uint64_t count, int threads,
+                            Iterations* own) noexcept {
+  *own = begin_loop(static_cast<Sharing>(sharing), count, threads);
+}
+
+void ferry_flang_end_loop(int sharing, void* location, int threads) noexcept {
+  end_loop(static_cast<Sharing>(sharing), location, threads);
+}
 
 /// On a GPU, this keeps all of a team's threads but the first for `parallel` constructs. Here only
 /// the first one calls, and is told to go on.

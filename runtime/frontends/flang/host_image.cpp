@@ -4,6 +4,7 @@
 #include <string>
 
 #include "runtime/base/error.hpp"
+#include "runtime/binary/elf_view.hpp"
 #include "runtime/frontends/flang/imports.hpp"
 #include "runtime/frontends/flang/libomp.hpp"
 #include "runtime/frontends/flang/ordered.hpp"
@@ -22,7 +23,8 @@ int begin_reduction(void* location, int thread, int /*count*/, std::size_t /*byt
 }
 
 /// The name of a kernel's environment, which Clang gives only to a GPU's kernels.
-std::optional<std::string> any_environment(const ElfView& image) {
+std::optional<std::string> any_environment(FerryBytes bytes) {
+  const ElfView image({static_cast<const std::byte*>(bytes.data), bytes.size});
   if (image.header().e_machine != EM_X86_64) return {};
   for (const ElfView::Symbol& symbol : image.symbols(SHT_DYNSYM)) {
     if (symbol.name.starts_with("__omp_offloading_") &&
@@ -40,11 +42,11 @@ LoadedObject object_at(HostAddress address) {
 
 }  // namespace
 
-void register_host_image(const ElfView& image, HostAddress holder) {
+void register_host_image(FerryBytes image, HostAddress holder) {
   if (any_environment(image)) watch_target_tasks(object_at(holder));
 }
 
-void prepare_host_image(LoadedProgram& target, const ElfView& image) {
+void prepare_host_image(LoadedProgram& target, FerryBytes image) {
   const std::optional<std::string> environment = any_environment(image);
   if (!environment) return;
   const LoadedObject loaded = object_at(bits(target.global(*environment).begin));

@@ -1,7 +1,6 @@
 // An x86-64 image with Flang's kernels, and the executable or library that holds it.
 #pragma once
 
-#include "runtime/binary/elf_view.hpp"
 #include "runtime/device/launch/loaded_program.hpp"
 
 namespace ferry::flang {
@@ -9,10 +8,10 @@ namespace ferry::flang {
 // Both leave any other image alone.
 
 /// As the image is registered. `holder` is an address in its executable or library.
-void register_host_image(const ElfView& image, HostAddress holder);
+void register_host_image(FerryBytes image, HostAddress holder);
 
 /// Once it is loaded, and before it runs. It calls some functions of libomp's that must know of
 /// Ferry's teams and loops.
-void prepare_host_image(LoadedProgram& target, const ElfView& image);
+void prepare_host_image(LoadedProgram& target, FerryBytes image);
 
 }  // namespace ferry::flang

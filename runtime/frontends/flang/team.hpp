@@ -35,7 +35,7 @@ class AtPlace {
   AtPlace& operator=(const AtPlace&) = delete;
   ~AtPlace() { current = outer_; }
 
-  static const Place& here() { return current; }
+  static Place& here() { return current; }
 
  private:
   static inline constinit thread_local Place current{};

@@ -26,7 +26,7 @@ class ImageProgram final : public Program {
     for (const DeviceImage& image :
          std::span(descriptor.images, static_cast<std::size_t>(descriptor.image_count))) {
       images_.push_back({image.begin, static_cast<std::size_t>(image.end - image.begin)});
-      flang::register_host_image(view(images_.back()), host_address(&descriptor));
+      flang::register_host_image(images_.back(), host_address(&descriptor));
     }
     for (const ShortEntry& entry :
          openmp_entries({descriptor.entries_begin, descriptor.entries_end})) {
@@ -74,7 +74,7 @@ class ImageProgram final : public Program {
       prepare_gpu_image(target, symbols, indirect_);
     } else {
       target.load_image({FERRY_IMAGE_ELF, 1, &image});
-      flang::prepare_host_image(target, view(image));
+      flang::prepare_host_image(target, image);
     }
     for (const ShortEntry& global : globals_) {
       const HostRange variable = HostRange::of(global.address, global.size);
