@@ -1,4 +1,4 @@
-# Flang's programs on the host device. gfortran builds this folder's too, which vouches for them.
+# Flang's programs on the host device. gfortran builds most of this folder's too, which vouches for them.
 list(APPEND shared_files ${ferry_flang_loops})
 set(four_threads ENVIRONMENT OMP_NUM_THREADS=4 KMP_BLOCKTIME=0 GOMP_SPINCOUNT=0)
 add_program(omp-allocatables-and-reduction.f90 FLAVOURS flang gcc gcc16 gcc-ptx)
@@ -7,6 +7,9 @@ foreach(source omp-reductions.f90 omp-teams-and-threads.f90 omp-worksharing.f90)
 endforeach()
 foreach(source omp-device-addresses.f90 omp-fortran-data.f90)
   add_program(${source} FLAVOURS flang gcc16)
+endforeach()
+foreach(source omp-mapper.f90 omp-shared-memory.f90)
+  add_program(${source} FLAVOURS flang)
 endforeach()
 
 # The rest of the suite's Fortran OpenMP programs. Flang 22 cannot compile omp-combined-depend.f90,
