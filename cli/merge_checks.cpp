@@ -51,7 +51,7 @@ std::string ranks_prefix(const std::set<std::int64_t>& ranks) {
   for (auto next = ranks.begin(); next != ranks.end();) {
     const std::int64_t first = *next;
     std::int64_t last = first;
-    while (++next != ranks.end() && *next == last + 1) ++last;
+    for (++next; next != ranks.end() && *next - 1 == last; ++next) ++last;
     list += text("{}{}{}", list.empty() ? "" : ", ", first, last == first ? "" : text("-{}", last));
   }
   return ranks.empty() ? "" : text("rank{} {}: ", ranks.size() == 1 ? "" : "s", list);

@@ -54,6 +54,13 @@ build() {
   done
 }
 
+@test "a mend says so if only a part of its variable is mapped" {
+  printf 'int a[9];\nint main(void) {\n#pragma acc data copy(a[2:3])\n{\n#pragma acc serial present(a[2:3])\na[2] = 1;\na[0] = a[2];\n}\n}\n' >part.c
+  "$FERRY" cc --check "$GCC" -fopenacc part.c -o bug
+  run -66 ./bug
+  [[ $output == *'add `acc update self(a)` before this line, for just the part that is mapped'* ]]
+}
+
 @test "the variables that contained procedures use have their names" {
   local level
   for level in -O0 -O1; do

@@ -76,8 +76,8 @@ void set_last_words(const std::vector<std::string>& lines) {
   LastWords& words = prepared_words.at(last_words.load() == prepared_words.data() ? 1 : 0);
   std::string all;
   // The last line has the count, so it is the earlier ones that give way.
-  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-    const std::string next = text("ferry: {}\n", escaped(*line));
+  for (std::size_t index = lines.size(); index-- > 0;) {
+    const std::string next = text("ferry: {}\n", escaped(lines[index]));
     if (all.size() + next.size() <= words.text.size()) all.insert(0, next);
   }
   words.size = all.copy(words.text.data(), all.size());

@@ -108,15 +108,25 @@ class Writer {
   void say(std::string message, std::string mend) {
     words_.message = std::move(message);
     words_.mend = std::move(mend);
+    if (words_.mend.starts_with("add `") && finding_.bug != Bug::missing_wait && names_too_much())
+      words_.mend += ", for just the part that is mapped";
   }
   [[nodiscard]] std::string clause_for(const Mapped* mapping) const {
     if (mapping == nullptr) return words_.variable.empty() ? "..." : words_.variable;
-    const std::string name = names_.name_of(mapping->host, mapping->name);
+    std::string name = names_.name_of(mapping->host, mapping->name);
     if (!given_name(mapping->name).empty() ||
         names_.storage_at(mapping->host.begin) == mapping->host)
       return name;
     const std::string section = section_by_pointer(mapping->host, names_, fortran_);
     return !section.empty() ? section : name.empty() ? "..." : name;
+  }
+  /// The clause has a whole variable's name, and only a section or a member is mapped.
+  [[nodiscard]] bool names_too_much() const {
+    if (!finding_.mapping || clause_.find_first_of("[.") != std::string::npos) return false;
+    const HostRange mapped = finding_.mapping->host;
+    const auto block = find_heap_block({mapped.begin, 1});
+    return (block ? block->range : names_.storage_at(mapped.begin)).size > mapped.size &&
+           (fortran_ || !block) && given_name(finding_.mapping->name).empty();
   }
   [[nodiscard]] std::string how_to_suppress() const {
     return text("put `{} {}` in the file that FERRY_CHECK_SUPPRESS names",

@@ -224,7 +224,7 @@ static void topologies(void) {
 static void one_sided(void) {
   MPI_Win window;
   uint64_t* exposed;
-  MPI_Win_allocate(sizeof cells, sizeof *cells, MPI_INFO_NULL, WORLD, &exposed, &window);
+  MPI_Win_allocate(sizeof cells, sizeof *cells, MPI_INFO_NULL, WORLD, (void*)&exposed, &window);
 #define THERE next, 0, 2, CELL
 #define FENCE MPI_Win_fence(0, window)
 #define FLUSH MPI_Win_flush(next, window)
