@@ -4,6 +4,7 @@ add_library(ferry_core STATIC
   binary/elf_view.cpp binary/file_mappings.cpp binary/loaded_object.cpp binary/machine_code.cpp binary/mapped_file.cpp
   source/debug_file.cpp source/debug_scopes.cpp source/element_path.cpp source/fatal.cpp source/libdw.cpp source/peek.cpp source/site.cpp
   source/source_location.cpp source/stack_frames.cpp source/variable_names.cpp
+  source/construct_place.cpp source/range_stack.cpp
   memory/arena.cpp memory/launch_log.cpp memory/residency.cpp memory/write_buffer.cpp memory/zone.cpp
   device/backend/backend.cpp device/backend/backend_memory.cpp device/backend/event_source.cpp device/backend/image.cpp
   device/backend/open_device.cpp device/backend/plugin.cpp device/backend/stream.cpp device/backend/virtual_gpu.cpp
@@ -23,7 +24,8 @@ add_library(ferry_core STATIC
   device/device.cpp device/policy.cpp
   platform/platform.cpp platform/selection.cpp
   observers/advice.cpp observers/log.cpp observers/nvtx.cpp observers/observers.cpp observers/output_file.cpp
-  observers/profile.cpp observers/profile_report.cpp observers/trace.cpp observers/waste.cpp
+  observers/profile.cpp observers/profile_report.cpp observers/range_profile.cpp
+  observers/site_profile.cpp observers/trace.cpp observers/waste.cpp
   frontends/gcc/decoder.cpp frontends/gcc/launch_shape.cpp frontends/gcc/map_list.cpp frontends/gcc/origin.cpp
   frontends/gcc/variable_pairing.cpp
   frontends/flang/map_entries.cpp
@@ -45,7 +47,7 @@ add_library(ferry SHARED
   frontends/common/advice_api.cpp frontends/common/closing_watch.cpp frontends/common/driver_exit.cpp
   frontends/common/dump_api.cpp frontends/common/kernel_faults.cpp frontends/common/last_thread.cpp
   frontends/common/runtime.cpp frontends/common/signal_exit.cpp frontends/common/tasks_api.cpp
-  frontends/common/unreached.cpp
+  frontends/common/range_api.cpp frontends/common/unreached.cpp
   frontends/gcc/data_directives.cpp frontends/gcc/goacc.cpp frontends/gcc/gomp.cpp
   frontends/gcc/ptx_program.cpp frontends/gcc/target_region.cpp
   frontends/gcc/host/host_program.cpp frontends/gcc/host/host_region.cpp frontends/gcc/host/host_teams.cpp

@@ -31,6 +31,14 @@ module ferry
       integer(c_int), value :: device
     end subroutine
 
+    ! Not bind(c), so that the name comes with its length. Trailing blanks are dropped.
+    subroutine ferry_range_push(name)
+      character(len=*), intent(in) :: name
+    end subroutine
+
+    subroutine ferry_range_pop() bind(c)
+    end subroutine
+
     subroutine ferry_dump() bind(c)
     end subroutine
 

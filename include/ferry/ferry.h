@@ -15,6 +15,11 @@ void ferry_dump(void);
  * that work, so it can be called from a debugger to see what a program is stuck on. */
 void ferry_dump_queues(void);
 
+/* Names what this thread does from here to the matching pop, in the profile, the trace and NVTX.
+ * Ranges nest, and the name is copied. Neither call waits for queued work. */
+void ferry_range_push(const char* name);
+void ferry_range_pop(void);
+
 /* Advice matters under --oversubscribe. Devices have the numbers that OpenACC and OpenMP give them.
  */
 enum {
@@ -48,6 +53,19 @@ void ferry_trim(int device);
 
 #ifdef __cplusplus
 }
+
+namespace ferry {
+
+/* A named range that lasts for a scope. */
+class ScopedRange {
+ public:
+  explicit ScopedRange(const char* name) { ferry_range_push(name); }
+  ScopedRange(const ScopedRange&) = delete;
+  ScopedRange& operator=(const ScopedRange&) = delete;
+  ~ScopedRange() { ferry_range_pop(); }
+};
+
+} /* namespace ferry */
 #endif
 
 #endif

@@ -136,4 +136,31 @@ bool may_call(HostAddress function, std::string_view prefix) {
   return !slots.empty() && (!for_each_reference(*object, function, check) || found);
 }
 
+HostAddress code_after_failure(HostAddress return_address) {
+  // Registers may be loaded again before the test, and between it and the jump.
+  constexpr std::size_t most_bytes = 48;
+  const auto object = LoadedObject::holding(return_address);
+  const Elf64_Phdr* segment = object ? object->segment_of({return_address, 1}, PT_LOAD) : nullptr;
+  if (segment == nullptr) return 0;
+  const HostAddress end = object->base + segment->p_vaddr + segment->p_memsz;
+  const std::string_view code(static_cast<const char*>(to_pointer(return_address)),
+                              std::min(most_bytes, end - return_address));
+  const std::size_t test = code.find("\x85\xc0");
+  for (std::size_t index = test; index < code.size(); ++index) {
+    const std::string_view rest = code.substr(index);
+    const HostAddress jump = return_address + index;
+    // je and jne, each with a byte and with four.
+    if (rest.starts_with('\x74')) return jump + 2;
+    if (rest.starts_with("\x0f\x84")) return jump + 6;
+    if (rest.starts_with('\x75') && rest.size() >= 2)
+      return jump + 2 + static_cast<HostAddress>(static_cast<std::int64_t>(rest[1]));
+    if (rest.starts_with("\x0f\x85") && rest.size() >= 6) {
+      std::int32_t distance = 0;
+      std::memcpy(&distance, &rest[2], sizeof distance);
+      return jump + 6 + static_cast<HostAddress>(distance);
+    }
+  }
+  return 0;
+}
+
 }  // namespace ferry

@@ -29,4 +29,8 @@ bool imports(const LoadedObject& object, std::string_view prefix);
 /// Whether it may call an imported function whose name starts with `prefix`.
 bool may_call(HostAddress function, std::string_view prefix);
 
+/// Where the code goes on if the call that returns to this address gives an int other than 0. It is
+/// 0 unless the result is tested at once.
+HostAddress code_after_failure(HostAddress return_address);
+
 }  // namespace ferry

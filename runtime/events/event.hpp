@@ -14,6 +14,21 @@
 #include "mapping/plan.hpp"
 #include "runtime/events/totals.hpp"
 
+namespace ferry {
+
+struct ConstructPlace;
+struct NamedRange;
+
+/// Whose work a call is. Without Observer::Detail::contexts, it is all zeros.
+struct CallContext {
+  Site site;
+  const ConstructPlace* place;
+  /// Null outside the program's named ranges.
+  const NamedRange* range;
+};
+
+}  // namespace ferry
+
 namespace ferry::event {
 
 /// On the host's clock, also for a device's work.
@@ -38,6 +53,8 @@ struct Leftover {
 struct DeviceOpened {
   std::string_view name;
   std::uint64_t memory_bytes;
+  /// Its kernels' times then say nothing about a GPU's.
+  bool runs_on_cpu = false;
 };
 /// A program's code was not in the kernel cache, and has been compiled for the device.
 struct Compiled {
@@ -171,6 +188,16 @@ struct Unchanged {
   Transfer data;
 };
 
+// With Observer::Detail::contexts. They belong to no device.
+
+/// This thread has entered a range that the program has named, or has left its innermost.
+struct RangeBegan {
+  std::string_view name;
+  /// Null if it counts as part of the one around it.
+  const NamedRange* range;
+};
+struct RangeEnded {};
+
 // With Observer::Detail::timing.
 
 /// The host's bytes are about to be uploaded, or have been downloaded. They may be read now.
@@ -189,6 +216,8 @@ struct DeviceWork {
   std::uint64_t bytes = 0;
   std::string_view queue{};
   Interval time{};
+  /// Of the call that handed it over.
+  CallContext context{};
 };
 /// A task's body has run on this thread, or has been queued by it. It belongs to no device.
 struct TaskRan {
@@ -198,13 +227,14 @@ struct TaskRan {
   Interval time;
 };
 
-using Any = std::variant<Summary, Leftover, DeviceOpened, Compiled, MemoryObtained, MemoryReturned,
-                         StagingObtained, StagingReturned, Allocated, Freed, Mapped, Unmapped,
-                         Attached, NotAttached, Exposed, ConstantKept, Evicted, Fetched, SpillCopy,
-                         DeviceCopy, Entry, End<Entry>, Exit, End<Exit>, Upload, End<Upload>,
-                         Download, End<Download>, Launch, End<Launch>, CallBegan, CallEnded, Waited,
-                         UserAllocated, UserFreed, Associated, Disassociated, Declared, Undeclared,
-                         LaunchMemory, Unchanged, HostRead, HostWritten, DeviceWork, TaskRan>;
+using Any =
+    std::variant<Summary, Leftover, DeviceOpened, Compiled, MemoryObtained, MemoryReturned,
+                 StagingObtained, StagingReturned, Allocated, Freed, Mapped, Unmapped, Attached,
+                 NotAttached, Exposed, ConstantKept, Evicted, Fetched, SpillCopy, DeviceCopy, Entry,
+                 End<Entry>, Exit, End<Exit>, Upload, End<Upload>, Download, End<Download>, Launch,
+                 End<Launch>, CallBegan, CallEnded, Waited, UserAllocated, UserFreed, Associated,
+                 Disassociated, Declared, Undeclared, LaunchMemory, Unchanged, HostRead,
+                 HostWritten, DeviceWork, TaskRan, RangeBegan, RangeEnded>;
 
 template <class What>
 inline constexpr bool is_end = false;

@@ -20,7 +20,7 @@ class Observer {
   /// `device` reads like "cuda:0".
   virtual void observe(std::string_view device, const Event& event) = 0;
   /// Each includes those before it. Timing costs a few calls to the device for each operation.
-  enum class Detail : std::uint8_t { totals, operations, calls, timing };
+  enum class Detail : std::uint8_t { totals, operations, calls, contexts, timing };
   [[nodiscard]] virtual Detail detail() const { return Detail::operations; }
   /// The program is exiting, and its queued work is done. This does not come after a fatal error.
   virtual void finish() {}
@@ -32,5 +32,7 @@ class Observer {
 
 /// Set by a frontend for the length of one call, to see the events of that call alone.
 inline constinit thread_local Observer* call_observer = nullptr;
+/// That of this thread's call, from its CallBegan to its CallEnded.
+inline constinit thread_local CallContext call_context{};
 
 }  // namespace ferry

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "runtime/base/text.hpp"
-#include "runtime/source/source_location.hpp"
+#include "runtime/observers/event_context.hpp"
 
 namespace ferry {
 namespace {
@@ -16,15 +16,20 @@ class Nvtx final : public Observer {
       : push_(reinterpret_cast<decltype(push_)>(dlsym(library, "nvtxRangePushA"))),
         pop_(reinterpret_cast<decltype(pop_)>(dlsym(library, "nvtxRangePop"))) {}
 
-  [[nodiscard]] Detail detail() const override { return Detail::calls; }
+  [[nodiscard]] Detail detail() const override { return Detail::contexts; }
 
   void observe(std::string_view /*device*/, const Event& event) override {
     if (push_ == nullptr || pop_ == nullptr) return;
     event.match(
         [&](const event::CallBegan& call) {
-          push_(escaped(text("{} at {}", call.name, locate(event.site).place())).c_str());
+          const SourceLocation& location = context_of(event).place->location;
+          push_(escaped(text("{} at {}", call.name,
+                             location.is_in_template() ? location.full() : location.place()))
+                    .c_str());
         },
-        [&](const event::CallEnded& /*call*/) { pop_(); });
+        [&](const event::CallEnded& /*call*/) { pop_(); },
+        [&](const event::RangeBegan& range) { push_(escaped(range.name).c_str()); },
+        [&](const event::RangeEnded& /*range*/) { pop_(); });
   }
 
  private:

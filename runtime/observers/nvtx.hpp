@@ -1,4 +1,5 @@
-// An NVTX range for each directive and routine, named after its line, for Nsight.
+// An NVTX range for each directive and routine, named after its line, and for each range that the
+// program names. They are for Nsight.
 #pragma once
 
 #include <memory>

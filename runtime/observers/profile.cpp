@@ -1,5 +1,7 @@
 #include "runtime/observers/profile.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <mutex>
 
@@ -9,7 +11,11 @@
 #include "runtime/base/text.hpp"
 #include "runtime/observers/advice.hpp"
 #include "runtime/observers/checkpoints.hpp"
+#include "runtime/observers/event_context.hpp"
 #include "runtime/observers/output_file.hpp"
+#include "runtime/observers/range_profile.hpp"
+#include "runtime/observers/site_profile.hpp"
+#include "runtime/source/fatal.hpp"
 
 namespace ferry {
 namespace {
@@ -35,16 +41,13 @@ bool is_kernels_scalar(const Transfer& data) {
 
 std::uint64_t hash_of(HostRange range) { return XXH3_64bits(to_pointer(range.begin), range.size); }
 
-void add_time(Usage& usage, const event::DeviceWork& work) {
+Usage time_of(const event::DeviceWork& work) {
   using enum event::DeviceWork::Kind;
   const double seconds = seconds_of(work.time.duration);
-  if (work.kind != upload && work.kind != download) {
-    usage.kernel_seconds += seconds;
-    return;
-  }
-  (work.kind == upload ? usage.to_device : usage.to_host) +=
-      {.seconds = seconds,
-       .seconds_on_a_gpu = std::max(seconds, least_seconds_on_a_gpu(work.bytes))};
+  if (work.kind != upload && work.kind != download) return {.kernel_seconds = seconds};
+  const Traffic copy{.seconds = seconds,
+                     .seconds_on_a_gpu = std::max(seconds, least_seconds_on_a_gpu(work.bytes))};
+  return work.kind == upload ? Usage{.to_device = copy} : Usage{.to_host = copy};
 }
 
 class Profile final : public Observer {
@@ -59,15 +62,19 @@ class Profile final : public Observer {
   void observe(std::string_view device, const Event& event) override {
     if (event.is<event::Entry>()) in_compute_construct = true;
     if (event.is<event::CallBegan, event::CallEnded>()) in_compute_construct = false;
-    count_work({device, event.site}, event);
-    count_memory({device, event.site}, event);
-    look_for_waste({device, event.site}, event);
+    count_work(event);
+    count_memory(device, event);
+    follow_ranges(event);
+    // A program that is cut short has had no chance to use its data, or to unmap it.
+    if (!has_reported_error()) look_for_waste(device, event);
   }
 
   void close() override {
     const std::lock_guard lock(mutex_);
     if (std::exchange(closed_, true)) return;
-    for (auto& [device, use] : devices_) use.waste.finish();
+    for (auto& [device, use] : devices_) {
+      if (!has_reported_error()) use.waste.finish();
+    }
     file_ ? save() : print_lines(report_so_far().table());
   }
 
@@ -77,31 +84,20 @@ class Profile final : public Observer {
     std::uint64_t reserved_bytes = 0;
   };
 
-  struct Origin {
-    std::string_view device;
-    Site site;
-  };
-
-  /// Calls `change(row, use)` under the mutex.
+  /// Calls `change` under the mutex.
   template <class Change>
-  void record(Origin origin, Change change) {
+  void record(Change change) {
     const std::lock_guard lock(mutex_);
-    if (!closed_) change(row_at(origin.site), use_of(origin.device));
+    if (!closed_) change();
   }
 
   [[nodiscard]] ProfileReport report_so_far() const {
     ProfileReport report = report_;
-    report.seconds = seconds_of(Clock::now() - start_);
-    for (const auto& [place, row] : rows_) {
-      // Some sites only started a device.
-      const Usage& usage = row.usage;
-      if (usage.calls + usage.launches + usage.to_device.bytes + usage.to_host.bytes == 0) continue;
-      report.rows.push_back(row);
-      report.total += row.usage;
-    }
-    std::ranges::stable_sort(report.rows, std::greater(), [](const ProfileRow& row) {
-      return std::max(row.usage.host_seconds, row.usage.kernel_seconds + row.usage.copy_seconds());
-    });
+    const Clock::time_point now = Clock::now();
+    report.seconds = seconds_of(now - start_);
+    report.ranges = ranges_.rows(now);
+    report.rows = sites_.rows();
+    for (const ProfileRow& row : report.rows) report.total += row.usage;
     report.advice = advisor_.advice_for(report);
     return report;
   }
@@ -116,51 +112,68 @@ class Profile final : public Observer {
   DeviceUse& use_of(std::string_view device) {
     const auto found = devices_.find(device);
     if (found != devices_.end()) return found->second;
-    const auto report = [this](const WasteFinder::Finding& finding) {
-      advisor_.add(finding, by_site_.at(finding.site)->first);
-    };
+    const auto report = [this](const WasteFinder::Finding& finding) { advisor_.add(finding); };
     return devices_.emplace(device, DeviceUse{WasteFinder(report)}).first->second;
   }
 
-  /// At once, since the site's library may be closed before the end. Inlining gives a line several.
-  ProfileRow& row_at(Site site) {
-    const auto [entry, is_new] = by_site_.try_emplace(site);
-    if (is_new) {
-      const SourceLocation location = locate(site);
-      entry->second = rows_.try_emplace(location.place(), ProfileRow{location}).first;
-    }
-    return entry->second->second;
-  }
-
-  /// The figures of a row.
-  void count_work(Origin origin, const Event& event) {
-    const auto add = [&](const Usage& more) {
-      record(origin, [&](ProfileRow& row, DeviceUse&) { row.usage += more; });
+  /// The figures of a row and of a range.
+  void count_work(const Event& event) {
+    const auto add_and = [&](const Usage& more, auto then) {
+      const CallContext context = context_of(event);
+      record([&] {
+        ranges_.add(context.range, more);
+        then(sites_.add(context.place, more));
+      });
     };
+    const auto add = [&](const Usage& more) { add_and(more, [](ProfileRow&) {}); };
     event.match(
         [&](const event::Launch&) { add({.launches = 1}); },
         [&](const event::Upload& upload) { add({.to_device = {upload.data.host.size}}); },
         [&](const event::Download& download) { add({.to_host = {download.data.host.size}}); },
         [&](const event::Fetched& fetched) { add({.to_device = {fetched.slab.size}}); },
         [&](const event::Evicted& evicted) { add({.to_host = {evicted.written_bytes}}); },
-        [&](const event::DeviceWork& work) {
-          record(origin, [&](ProfileRow& row, DeviceUse&) { add_time(row.usage, work); });
-        },
+        [&](const event::DeviceWork& work) { add(time_of(work)); },
         [&](const event::CallEnded& call) {
-          record(origin, [&](ProfileRow& row, DeviceUse&) {
-            row.usage += {.calls = 1, .host_seconds = seconds_of(call.time.duration)};
-            if (row.construct.empty()) row.construct = call.name;
-            if (file_) checkpoints_.after_step(call.time.end(), [this] { save(); });
+          add_and({.calls = 1, .host_seconds = seconds_of(call.time.duration)},
+                  [&](ProfileRow& row) {
+                    if (row.construct.empty()) row.construct = call.name;
+                    advisor_.end_call();
+                    end_step(call.time.end());
+                  });
+        },
+        [&](const event::Compiled& compiled) {
+          record([&] { report_.compile_seconds += seconds_of(compiled.duration); });
+        },
+        [&](const event::DeviceOpened& opened) {
+          record([&] { report_.has_kernels_on_cpu |= opened.runs_on_cpu; });
+        });
+  }
+
+  void end_step(Clock::time_point time) {
+    if (file_) checkpoints_.after_step(time, [this] { save(); });
+  }
+
+  void follow_ranges(const Event& event) {
+    event.match(
+        [&](const event::RangeBegan& began) {
+          record([&] { ranges_.begin(gettid(), began.range, Clock::now()); });
+        },
+        [&](const event::RangeEnded&) {
+          const Clock::time_point now = Clock::now();
+          record([&] {
+            ranges_.end(gettid(), now);
+            end_step(now);
           });
         });
   }
 
   /// The figures that belong to no row.
-  void count_memory(Origin origin, const Event& event) {
+  void count_memory(std::string_view device, const Event& event) {
     const auto change = [&](auto how) {
-      record(origin, [&](ProfileRow&, DeviceUse& use) {
-        how(use.reserved_bytes);
-        report_.peak_device_bytes = std::max(report_.peak_device_bytes, use.reserved_bytes);
+      record([&] {
+        std::uint64_t& reserved_bytes = use_of(device).reserved_bytes;
+        how(reserved_bytes);
+        report_.peak_device_bytes = std::max(report_.peak_device_bytes, reserved_bytes);
       });
     };
     Totals& memory = report_.memory;
@@ -193,12 +206,16 @@ class Profile final : public Observer {
         });
   }
 
-  void look_for_waste(Origin origin, const Event& event) {
+  void look_for_waste(std::string_view device, const Event& event) {
     const auto tell = [&](auto note, const auto&... values) {
-      record(origin, [&](ProfileRow&, DeviceUse& use) { (use.waste.*note)(values...); });
+      record([&] { (use_of(device).waste.*note)(values...); });
+    };
+    const auto tell_with_row = [&](auto note, const auto&... values) {
+      const ConstructPlace* place = context_of(event).place;
+      record([&] { (use_of(device).waste.*note)(&sites_.row_at(place), values...); });
     };
     const auto tell_contents = [&](auto note, const Transfer& data) {
-      if (!is_kernels_scalar(data)) tell(note, origin.site, data, hash_of(data.host));
+      if (!is_kernels_scalar(data)) tell_with_row(note, data, hash_of(data.host));
     };
     event.match(
         [&](const event::Launch&) { tell(&WasteFinder::note_launch); },
@@ -211,7 +228,7 @@ class Profile final : public Observer {
         },
         [&](const event::Mapped& mapped) {
           if (!is_kernels_scalar(mapped.data))
-            tell(&WasteFinder::note_mapped, origin.site, mapped.data);
+            tell_with_row(&WasteFinder::note_mapped, mapped.data);
         },
         [&](const event::Unmapped& unmapped) {
           if (!is_kernels_scalar(unmapped.data))
@@ -224,9 +241,8 @@ class Profile final : public Observer {
   const Clock::time_point start_ = Clock::now();
   std::mutex mutex_;
   bool closed_ = false;
-  /// By place.
-  std::map<std::string, ProfileRow> rows_;
-  std::map<Site, std::map<std::string, ProfileRow>::iterator> by_site_;
+  SiteProfile sites_;
+  RangeProfile ranges_;
   std::map<std::string, DeviceUse, std::less<>> devices_;
   Advisor advisor_;
   /// Only the figures that belong to no row.

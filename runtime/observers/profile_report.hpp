@@ -7,7 +7,7 @@
 
 #include "runtime/base/json_text.hpp"
 #include "runtime/events/totals.hpp"
-#include "runtime/source/source_location.hpp"
+#include "runtime/source/construct_place.hpp"
 
 namespace ferry {
 
@@ -34,22 +34,38 @@ struct Usage {
 };
 
 struct ProfileRow {
-  SourceLocation location;
+  ConstructPlace place;
   /// The first directive or routine that was seen there.
   std::string construct{};
   Usage usage{};
 };
 
+struct RangeRow {
+  /// The names of the ranges around it, and last its own.
+  std::vector<std::string> path{};
+  /// How often it was entered, and the host's time in it.
+  std::uint64_t count = 0;
+  double seconds = 0;
+  Usage usage{};
+};
+
 struct Advice {
+  struct Line {
+    SourceLocation location{};
+    std::uint64_t count = 0;
+    std::uint64_t bytes = 0;
+  };
+
   /// A word for programs.
   const char* kind;
-  SourceLocation location;
+  /// At least one. In both lists, what has the most bytes comes first.
+  std::vector<Line> lines;
   std::vector<std::string> variables;
-  std::uint64_t count;
-  std::uint64_t bytes;
-  double seconds;
-  double share;
-  std::string text;
+  std::uint64_t count = 0;
+  std::uint64_t bytes = 0;
+  double seconds = 0;
+  double share = 0;
+  std::string text{};
 };
 
 struct ProfileReport {
@@ -57,6 +73,12 @@ struct ProfileReport {
   /// The most costly first.
   std::vector<ProfileRow> rows;
   Usage total;
+  /// Each is followed by those inside it, the longest first.
+  std::vector<RangeRow> ranges;
+  /// On the host device or the virtual GPU.
+  bool has_kernels_on_cpu = false;
+  /// What a later run saves, since it finds the code in the kernel cache.
+  double compile_seconds = 0;
   std::uint64_t driver_allocations = 0;
   std::uint64_t peak_device_bytes = 0;
   /// Only its figures on fragmentation and eviction are used.

@@ -11,8 +11,8 @@
 #include "runtime/base/json_text.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/observers/checkpoints.hpp"
+#include "runtime/observers/event_context.hpp"
 #include "runtime/observers/output_file.hpp"
-#include "runtime/source/source_location.hpp"
 
 namespace ferry {
 namespace {
@@ -63,14 +63,10 @@ class Trace final : public Observer {
   [[nodiscard]] Detail detail() const override { return Detail::timing; }
 
   void observe(std::string_view device, const Event& event) override {
-    const bool is_slice = event.is<event::DeviceWork, event::TaskRan, event::CallEnded>();
-    std::unique_lock lock(mutex_);
-    if (is_slice && !places_.contains(event.site)) {
-      lock.unlock();
-      SourceLocation location = locate(event.site);
-      lock.lock();
-      places_.emplace(event.site, std::move(location));
-    }
+    const bool is_slice =
+        event.is<event::DeviceWork, event::TaskRan, event::CallEnded, event::RangeBegan>();
+    const ConstructPlace* place = is_slice ? context_of(event).place : nullptr;
+    const std::lock_guard lock(mutex_);
     Memory& memory = memory_of(device);
     event.match(
         [&](const event::Mapped& mapped) { memory.mapped += mapped.data.host.size; },
@@ -81,22 +77,27 @@ class Trace final : public Observer {
         [&](const event::Launch&) { add_counter(device, memory); },
         [&](const event::CallBegan&) { add_counter(device, memory); },
         [&](const event::CallEnded& call) {
-          add_slice(thread_track(), "call", std::string(call.name), call.time, event.site, "");
+          add_slice(thread_track(), "call", quoted(std::string(call.name)), call.time, *place, "");
           add_counter(device, memory);
           end_step(call.time);
         },
         [&](const event::DeviceWork& work) {
-          add_work(device, work, event.site);
+          add_work(device, work, *place);
           end_step(work.time);
         },
         [&](const event::TaskRan& task) {
-          add_task(task, event.site);
+          add_task(task, place->location);
           end_step(task.time);
-        });
+        },
+        [&](const event::RangeBegan& began) {
+          open_ranges_[thread_track()].push_back({std::string(began.name), place, Clock::now()});
+        },
+        [&](const event::RangeEnded&) { end_range(thread_track()); });
   }
 
   void close() override {
     const std::lock_guard lock(mutex_);
+    while (!open_ranges_.empty()) end_range(open_ranges_.begin()->first);
     closed_ = true;
     flush();
   }
@@ -106,6 +107,12 @@ class Trace final : public Observer {
     std::uint64_t mapped = 0;
     std::uint64_t reserved = 0;
     std::pair<std::uint64_t, std::uint64_t> shown{};
+  };
+
+  struct OpenRange {
+    std::string name;
+    const ConstructPlace* place;
+    Clock::time_point start;
   };
 
   struct TaskSlice {
@@ -161,30 +168,45 @@ class Trace final : public Observer {
     if (closed_ || buffer_.size() > most_buffered_bytes) flush();
   }
 
+  /// `name` is in quotes.
   void add_slice(int track, const char* category, const std::string& name, event::Interval time,
-                 Site site, const std::string& more) {
+                 const ConstructPlace& place, std::string more) {
+    if (place.within) more += R"(,"within":)" + quoted(place.within->place());
     buffer_ += text(
         ",\n"
         R"({{"ph":"X","pid":{},"tid":{},"cat":"{}","name":{},"ts":{},"dur":{},"args":{{"location":{}{}}}}})",
-        process_, track, category, quoted(name), timestamp(time.start.time_since_epoch()),
-        timestamp(time.duration), quoted(places_.at(site).place()), more);
+        process_, track, category, name, timestamp(time.start.time_since_epoch()),
+        timestamp(time.duration), quoted(place.location.place()), more);
   }
 
-  void add_work(std::string_view device, const event::DeviceWork& work, Site site) {
+  void add_work(std::string_view device, const event::DeviceWork& work,
+                const ConstructPlace& place) {
     const int track = queue_track(device, work.queue);
     if (work.kind == event::DeviceWork::Kind::kernel) {
-      return add_slice(track, "kernel", places_.at(site).full(), work.time, site,
+      return add_slice(track, "kernel", quoted(place.full()), work.time, place,
                        R"(,"kernel":)" + quoted(std::string(work.kernel)));
     }
-    add_slice(track, "copy", name_of(work.kind), work.time, site,
+    add_slice(track, "copy", quoted(name_of(work.kind)), work.time, place,
               work.bytes > 0 ? text(R"(,"bytes":{})", work.bytes) : "");
   }
 
+  void end_range(int track) {
+    // A forked child has not seen all of them begin.
+    const auto found = open_ranges_.find(track);
+    if (found == open_ranges_.end()) return;
+    const auto& [name, place, start] = found->second.back();
+    const event::Interval time{start, Clock::now() - start};
+    // Each pass may have a name of its own, so it is not kept.
+    add_slice(track, "range", json_text(name), time, *place, "");
+    found->second.pop_back();
+    if (found->second.empty()) open_ranges_.erase(found);
+    end_step(time);
+  }
+
   /// An arrow needs the slice that it starts from, so the latest of those are kept.
-  void add_task(const event::TaskRan& task, Site site) {
+  void add_task(const event::TaskRan& task, const SourceLocation& location) {
     constexpr std::size_t most_kept = std::size_t{1} << 16U;
     tasks_.resize(most_kept);
-    const SourceLocation& location = places_.at(site);
     const TaskSlice self{task.id, thread_track(), task.time.start.time_since_epoch()};
     std::string after;
     std::string arrows;
@@ -225,7 +247,8 @@ class Trace final : public Observer {
   std::string buffer_;
   Checkpoints checkpoints_;
   bool closed_ = false;
-  std::map<Site, SourceLocation> places_;
+  /// By track, with the innermost last.
+  std::map<int, std::vector<OpenRange>> open_ranges_;
   std::map<std::string, std::string> quoted_;
   std::map<std::string, int> queues_;
   std::vector<TaskSlice> tasks_;

@@ -20,10 +20,11 @@ WasteFinder::History& WasteFinder::history_of(HostRange range) {
   return ranges_[{range.begin, range.size}];
 }
 
-void WasteFinder::note_mapped(Site site, const Transfer& data) {
+void WasteFinder::note_mapped(const ProfileRow* row, const Transfer& data) {
   History& history = history_of(data.host);
-  history.mappings = std::exchange(history.mapped_at, site) == site ? history.mappings + 1 : 1;
-  history.live = Finding{Waste::left_mapped, site, data.host, data.name, false};
+  history.mapped_at = row;
+  history.is_in_loop = ++history.mappings[row] >= loop_mappings;
+  history.live = Finding{Waste::left_mapped, row, data.host, data.name, false};
 }
 
 void WasteFinder::note_unmapped(HostRange range) {
@@ -55,9 +56,9 @@ void WasteFinder::give_up_on_upload(Key range) {
     blame(upload.mapped().copy, Waste::unused_upload);
 }
 
-void WasteFinder::note_upload(Site site, const Transfer& data, std::uint64_t contents) {
+void WasteFinder::note_upload(const ProfileRow* row, const Transfer& data, std::uint64_t contents) {
   History& history = history_of(data.host);
-  const Finding copy{Waste::left_mapped, site, data.host, data.name, true};
+  const Finding copy{Waste::left_mapped, row, data.host, data.name, true};
   const Key range{copy.range.begin, copy.range.size};
   give_up_on_upload(range);
   const bool is_same = std::exchange(history.contents, contents) == contents;
@@ -67,20 +68,20 @@ void WasteFinder::note_upload(Site site, const Transfer& data, std::uint64_t con
     if (download) blame(*download, Waste::round_trip);
   } else if (is_same) {
     blame(copy, Waste::unchanged_upload);
-  } else if (history.mappings >= loop_mappings && history.mapped_at == copy.site) {
+  } else if (history.is_in_loop && history.mapped_at == row) {
     blame(copy, Waste::mapped_in_a_loop);
   } else {
     uploads_.emplace(range, Upload{copy, launches_});
   }
 }
 
-void WasteFinder::note_download(Site site, const Transfer& data, std::uint64_t contents) {
+void WasteFinder::note_download(const ProfileRow* row, const Transfer& data,
+                                std::uint64_t contents) {
   History& history = history_of(data.host);
-  const Finding copy{Waste::left_mapped, site, data.host, data.name, false};
+  const Finding copy{Waste::left_mapped, row, data.host, data.name, false};
   const std::optional<Finding> earlier = std::exchange(history.download, std::nullopt);
   // Only now is it clear that the earlier one was no round trip.
-  if (earlier && history.mappings >= loop_mappings && !history.live)
-    blame(*earlier, Waste::mapped_in_a_loop);
+  if (earlier && history.is_in_loop && !history.live) blame(*earlier, Waste::mapped_in_a_loop);
   history.was_download = true;
   if (std::exchange(history.contents, contents) == contents)
     return blame(copy, Waste::unchanged_download);

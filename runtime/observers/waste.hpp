@@ -11,6 +11,8 @@
 
 namespace ferry {
 
+struct ProfileRow;
+
 enum class Waste : std::uint8_t {
   unchanged_upload,
   unchanged_download,
@@ -25,7 +27,7 @@ class WasteFinder {
   /// A copy, or a mapping, and what was wrong with it.
   struct Finding {
     Waste waste;
-    Site site;
+    const ProfileRow* row;
     HostRange range;
     const char* variable;
     bool to_device;
@@ -37,13 +39,13 @@ class WasteFinder {
   /// A kernel, or a copy within the device.
   void note_launch() { ++launches_; }
   void note_exposure() { exposed_ = true; }
-  void note_mapped(Site site, const Transfer& data);
+  void note_mapped(const ProfileRow* row, const Transfer& data);
   void note_unmapped(HostRange range);
   /// A download of all or part of what was uploaded uses it.
   void note_use(HostRange range);
   /// `contents` is a hash of the host's bytes.
-  void note_upload(Site site, const Transfer& data, std::uint64_t contents);
-  void note_download(Site site, const Transfer& data, std::uint64_t contents);
+  void note_upload(const ProfileRow* row, const Transfer& data, std::uint64_t contents);
+  void note_download(const ProfileRow* row, const Transfer& data, std::uint64_t contents);
   /// Reports what the end of the run shows.
   void finish();
 
@@ -54,9 +56,11 @@ class WasteFinder {
     bool was_download = false;
     /// The last download, unless it has been blamed.
     std::optional<Finding> download{};
-    /// Where the range was last mapped, and how often in a row that was the place.
-    Site mapped_at = Site::unknown;
-    std::uint32_t mappings = 0;
+    /// How often each line has mapped the range, since several in one loop may take turns.
+    std::map<const ProfileRow*, std::uint64_t> mappings{};
+    /// The line that did so last, and whether that is in a loop.
+    const ProfileRow* mapped_at = nullptr;
+    bool is_in_loop = false;
     std::optional<Finding> live{};
   };
 

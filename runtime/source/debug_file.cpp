@@ -183,7 +183,12 @@ const DebugFile::Symbol* DebugFile::function_at(HostAddress address) const {
              : nullptr;
 }
 
-std::optional<SourceLocation> DebugFile::line_at(HostAddress address) {
+bool DebugFile::is_ferrys() const {
+  const std::string_view name = std::string_view(object_.path).substr(object_.path.rfind('/') + 1);
+  return name.starts_with("libferry") || name.starts_with("ferry-plugin-");
+}
+
+std::optional<DebugFile::Lines> DebugFile::lines_at(HostAddress address) {
   const std::lock_guard lock(mutex_);
   address -= object_.base;
   auto found = scopes_ == nullptr ? std::nullopt : scopes_->at(address);
@@ -192,21 +197,40 @@ std::optional<SourceLocation> DebugFile::line_at(HostAddress address) {
   Dwarf_Line* line = libdw()->getsrc_die(&unit, address);
   const char* file = line == nullptr ? nullptr : libdw()->linesrc(line, nullptr, nullptr);
   SourceLocation location;
-  if (file == nullptr || libdw()->lineno(line, &location.line) != 0 || location.line == 0)
-    return {};
-
+  if (file == nullptr || libdw()->lineno(line, &location.line) != 0) return {};
   location.file = file;
+
+  Lines lines{.inlined = {{location}},
+              .unit = text_of(unit, DW_AT_name),
+              .directory = text_of(unit, DW_AT_comp_dir)};
   for (Dwarf_Die& scope : scopes) {
     const int tag = libdw()->tag(&scope);
     if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine) continue;
-    location.function = text_of(scope, DW_AT_name);
-    if (!location.is_in_library_header() || !move_to_call(unit, scope, location)) break;
+    lines.inlined.back().location.function = text_of(scope, DW_AT_name);
+    lines.inlined.back().symbol = text_of(scope, DW_AT_linkage_name);
+    if (!move_to_call(unit, scope, location)) break;
+    lines.inlined.push_back({location});
   }
-  // As it was named to the compiler.
-  const std::string directory = text_of(unit, DW_AT_comp_dir) + '/';
-  if (directory.size() > 1 && location.file.starts_with(directory))
-    location.file.erase(0, directory.size());
-  return location;
+  // Older versions of libdw know no file 0, which is the unit's own.
+  const char* function_file = scopes.empty() ? nullptr : libdw()->decl_file(&scopes.back());
+  lines.function_file = function_file != nullptr ? function_file : lines.unit;
+
+  // As they were named to the compiler.
+  const std::string directory = lines.directory + '/';
+  for (Line& one : lines.inlined) {
+    if (directory.size() > 1 && one.location.file.starts_with(directory))
+      one.location.file.erase(0, directory.size());
+  }
+  return lines;
+}
+
+std::optional<SourceLocation> DebugFile::line_at(HostAddress address) {
+  const std::optional<Lines> lines = lines_at(address);
+  if (!lines || lines->inlined.front().location.line == 0) return {};
+  for (const Line& line : lines->inlined) {
+    if (!line.location.is_in_library_header()) return line.location;
+  }
+  return lines->inlined.back().location;
 }
 
 std::vector<DebugFile::Variable> DebugFile::variables_in(const StackFrame& frame) {

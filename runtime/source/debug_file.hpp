@@ -34,6 +34,22 @@ class DebugFile {
     std::optional<std::size_t> element_bytes{};
   };
 
+  struct Line {
+    /// Its line is 0 if the compiler has given the code none.
+    SourceLocation location;
+    /// Its function's, if the compiler has noted that.
+    std::string symbol{};
+  };
+  struct Lines {
+    /// The code's own, and then each call that it was inlined through. There is at least one.
+    std::vector<Line> inlined;
+    /// That of the function which it has ended up in, and the one that was compiled.
+    std::string function_file{};
+    std::string unit{};
+    /// Where relative names start from.
+    std::string directory{};
+  };
+
   /// Null if no file has the address. Each file is read once.
   static std::shared_ptr<DebugFile> holding(HostAddress address);
 
@@ -43,11 +59,15 @@ class DebugFile {
   ~DebugFile();
 
   [[nodiscard]] const LoadedObject& object() const { return object_; }
+  /// One of Ferry's libraries or plugins.
+  [[nodiscard]] bool is_ferrys() const;
   /// Null if there is none.
   [[nodiscard]] const Symbol* function_at(HostAddress address) const;
   [[nodiscard]] const std::vector<Symbol>& data_symbols() const { return data_; }
 
   /// Nothing without -g or without libdw.
+  std::optional<Lines> lines_at(HostAddress address);
+  /// The first of those that is not in a library's header.
   std::optional<SourceLocation> line_at(HostAddress address);
   /// Those in scope whose place is simple enough, the innermost first.
   std::vector<Variable> variables_in(const StackFrame& frame);

@@ -23,6 +23,8 @@ void print_error(const EntryPoint& call, const std::string& message,
 
 /// Whether `die` has been called.
 bool is_dying() noexcept;
+/// Whether `print_error` has, which is also so after a fault in a kernel.
+bool has_reported_error() noexcept;
 
 /// The stack is unwound first, so exit handlers find no lock held and can still use the runtime.
 template <class Body>

@@ -51,24 +51,62 @@ SourceLocation parse_text(HostAddress address) {
 SourceLocation look_up_call(HostAddress return_address) {
   const HostAddress call = return_address - 1;
   const auto file = DebugFile::holding(call);
-  if (file == nullptr) return {.address = text("{:#x}", return_address)};
+  std::optional<SourceLocation> location = file == nullptr ? std::nullopt : file->line_at(call);
+  if (!location || location->line == 0) return locate_by_symbol(return_address);
   const DebugFile::Symbol* symbol = file->function_at(call);
-  SourceLocation location = file->line_at(call).value_or(SourceLocation{});
-  if (location.function.empty() && symbol != nullptr) location.function = symbol->name;
-  location.function = plain_name(location.function);
-  if (location.line != 0) return location;
+  if (location->function.empty() && symbol != nullptr) location->function = symbol->name;
+  location->function = plain_name(location->function);
+  return *location;
+}
 
-  std::error_code ignored;
-  const std::filesystem::path path =
-      std::filesystem::weakly_canonical(file->object().path, ignored);
-  location.address =
-      symbol != nullptr
-          ? text("{}+{:#x}", demangled(symbol->name), return_address - symbol->range.begin)
-          : text("{}+{:#x}", path.filename().native(), return_address - file->object().base);
-  return location;
+/// Clang makes `__omp_offloading_DEVICE_FILE_function_lLINE`, and GCC `function._omp_fn.0`, with
+/// dollar signs for a GPU.
+std::string_view function_of_kernel(std::string_view symbol) {
+  if (symbol.starts_with("__omp_offloading_")) {
+    const std::size_t start = symbol.find("__Z");
+    const std::size_t end = symbol.rfind("_l");
+    return start < end && end != std::string_view::npos ? symbol.substr(start + 1, end - start - 1)
+                                                        : "";
+  }
+  return symbol.substr(0, std::min(symbol.find('.'), symbol.find("$_omp_fn$")));
+}
+
+/// Without its parameters and its result. From the back, since the result can be any expression.
+std::string_view bare_name(std::string_view declaration) {
+  std::size_t end = std::string_view::npos;
+  int depth = 0;
+  for (std::size_t index = declaration.rfind(')') + 1; index-- > 0;) {
+    const char next = declaration[index];
+    if (next == ')' || next == '>' || next == '}') ++depth;
+    if (next == '(' || next == '<' || next == '{') --depth;
+    if (depth != 0) continue;
+    if (end == std::string_view::npos) end = index;
+    // Such as `operator< <int>` and `run() const::{lambda()#1}`.
+    const bool is_within_name = declaration.substr(index + 1).starts_with('<') ||
+                                declaration.substr(index + 1).starts_with("const::") ||
+                                declaration.substr(0, index).ends_with("operator");
+    if (next == ' ' && !is_within_name) return declaration.substr(index + 1, end - index - 1);
+  }
+  return declaration.substr(0, end);
 }
 
 }  // namespace
+
+SourceLocation locate_by_symbol(HostAddress return_address) {
+  const HostAddress call = return_address - 1;
+  const auto file = DebugFile::holding(call);
+  if (file == nullptr) return {.address = text("{:#x}", return_address)};
+  if (const DebugFile::Symbol* symbol = file->function_at(call)) {
+    return {
+        .function = plain_name(symbol->name),
+        .address = text("{}+{:#x}", demangled(symbol->name), return_address - symbol->range.begin)};
+  }
+  std::error_code ignored;
+  const std::filesystem::path path =
+      std::filesystem::weakly_canonical(file->object().path, ignored);
+  return {.address =
+              text("{}+{:#x}", path.filename().native(), return_address - file->object().base)};
+}
 
 std::string SourceLocation::place() const {
   if (line != 0) return text("{}:{}", file, line);
@@ -119,6 +157,12 @@ std::string plain_name(std::string_view symbol) {
       symbol.starts_with("__") ? symbol.find(module_mark) : std::string_view::npos;
   return demangled(mark == std::string_view::npos ? symbol
                                                   : symbol.substr(mark + module_mark.size()));
+}
+
+std::string instantiation_of(std::string_view symbol) {
+  const std::string declaration = demangled(function_of_kernel(symbol));
+  const std::string_view name = bare_name(declaration);
+  return std::string(name.find('<') == std::string_view::npos ? "" : name);
 }
 
 }  // namespace ferry

@@ -50,4 +50,15 @@ std::vector<StackFrame> programs_frames(std::size_t most) {
   return std::move(walk.frames);
 }
 
+void visit_programs_calls(std::function<bool(HostAddress)> visit) {
+  _Unwind_Backtrace(
+      [](_Unwind_Context* context, void* data) {
+        const HostAddress address = _Unwind_GetIP(context);
+        const bool goes_on = address != 0 && (is_ferrys_code(address) ||
+                                              (*static_cast<decltype(visit)*>(data))(address));
+        return goes_on ? _URC_NO_REASON : _URC_END_OF_STACK;
+      },
+      &visit);
+}
+
 }  // namespace ferry

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -31,5 +32,7 @@ HostRange own_stack();
 
 /// The innermost first.
 std::vector<StackFrame> programs_frames(std::size_t most);
+/// Only their return addresses, for as long as `visit` returns true.
+void visit_programs_calls(std::function<bool(HostAddress)> visit);
 
 }  // namespace ferry

@@ -44,7 +44,7 @@ VariableNames::VariableNames() {
   std::set<std::shared_ptr<DebugFile>> files;
   for (const StackFrame& frame : programs_frames(most_frames)) {
     const auto file = DebugFile::holding(frame.return_address - 1);
-    if (file == nullptr || file->object().path.find("/libferry") != std::string::npos) continue;
+    if (file == nullptr || file->is_ferrys()) continue;
     files.insert(file);
     for (const DebugFile::Variable& variable : file->variables_in(frame)) add(variable);
   }

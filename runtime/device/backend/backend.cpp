@@ -4,6 +4,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/device/backend/open_device.hpp"
+#include "runtime/device/backend/virtual_gpu.hpp"
 
 namespace ferry {
 namespace {
@@ -41,7 +42,8 @@ Backend::Backend(const Plugin& plugin, int ordinal, Observer* observer)
       abilities_(abilities_of(plugin.table)),
       events_(*this, observer),
       memory_(*device_, events_) {
-  events_.emit(event::DeviceOpened{info_.name, info_.memory_bytes});
+  const bool runs_on_cpu = info_.runs_host_code != 0 || info_.name == virtual_gpu::model_name;
+  events_.emit(event::DeviceOpened{info_.name, info_.memory_bytes, runs_on_cpu});
 }
 
 Backend::~Backend() = default;

@@ -8,6 +8,8 @@
 namespace ferry::virtual_gpu {
 
 inline constexpr std::string_view device_name = "virtual";
+/// What its driver calls it, also where that stands in for NVIDIA's.
+inline constexpr std::string_view model_name = "Ferry virtual GPU";
 /// Below a directory of plugins.
 inline constexpr std::string_view driver_file = "virtual/libcuda.so.1";
 inline constexpr const char* device_count_variable = "FERRY_VIRTUAL_DEVICES";

@@ -23,6 +23,12 @@ Operations::Operations(const Backend& backend, const Policy& policy, DeviceMutex
 template <class Step>
 void Operations::perform(QueueChoice queue, Step step) {
   const Reporter::Call call(reporter_, queue);
+  perform_in_call(queue, step);
+}
+
+template <class Step>
+[[gnu::always_inline]] inline void Operations::perform_in_call(QueueChoice queue,
+                                                               const Step& step) {
   const Backend::Batch batch(backend_);
   Submission submission(mutex_, timeline_, queue);
   reporter_.begin(submission);
@@ -62,7 +68,10 @@ void Operations::update(const Construct& construct, QueueChoice queue) {
 void Operations::run(Construct& construct, const Launch& launch, QueueChoice queue) {
   const Scope scope =
       queue.kind == QueueChoice::Kind::numbered ? Scope::queued_kernel : Scope::blocking_kernel;
-  perform(queue, [&](Submission& submission) {
+  const Reporter::Call call(
+      reporter_, queue,
+      {launch.name, host_address(reinterpret_cast<void*>(launch.request.host.function))});
+  perform_in_call(queue, [&](Submission& submission) {
     submission.work.kernel = launch.name;
     Ticket kernel;
     reporter_.around(submission, event::Entry{}, [&] {

@@ -40,6 +40,8 @@ class Operations {
  private:
   template <class Step>
   void perform(QueueChoice queue, Step step);
+  template <class Step>
+  void perform_in_call(QueueChoice queue, const Step& step);
   void submit_await(Submission& submission, const std::vector<Ticket>& tickets);
   void retire(Submission& submission);
   void abandon(Submission& submission) noexcept;

@@ -2,9 +2,16 @@
 
 #include <utility>
 
+#include "runtime/source/range_stack.hpp"
+
 namespace ferry {
 
-void Reporter::Call::begin(QueueChoice queue) {
+void Reporter::Call::begin(QueueChoice queue, std::string_view kernel, HostAddress code) {
+  outer_context_ = call_context;
+  if (reporter_->events_.wants(Observer::Detail::contexts)) {
+    const Site site = current_site();
+    call_context = {site, &place_of_call(site, {kernel, code}), range_stack::current()};
+  }
   reporter_->events_.emit(event::CallBegan{InEntryPoint::current_name(), queue.own_number()});
   start_ = std::chrono::steady_clock::now();
 }
@@ -17,6 +24,7 @@ void Reporter::Call::end() noexcept {
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // The program's work comes first.
   }
+  call_context = outer_context_;
 }
 
 std::unique_ptr<Stopwatch::Lap> Reporter::start_lap(Submission& submission, WorkKind kind) {

@@ -8,6 +8,7 @@
 
 #include "runtime/device/queues/submission.hpp"
 #include "runtime/device/report/stopwatch.hpp"
+#include "runtime/source/construct_place.hpp"
 
 namespace ferry {
 
@@ -18,9 +19,9 @@ class Reporter {
   /// Without the mutex: reports a call's start and end, and then the work that has finished.
   class Call {
    public:
-    explicit Call(Reporter& reporter, QueueChoice queue = {})
+    explicit Call(Reporter& reporter, QueueChoice queue = {}, KernelIdentity kernel = {})
         : reporter_(reporter.events_.wants(Observer::Detail::calls) ? &reporter : nullptr) {
-      if (reporter_ != nullptr) begin(queue);
+      if (reporter_ != nullptr) begin(queue, kernel.name, kernel.code);
     }
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
@@ -29,11 +30,13 @@ class Reporter {
     }
 
    private:
-    void begin(QueueChoice queue);
+    void begin(QueueChoice queue, std::string_view kernel, HostAddress code);
     void end() noexcept;
 
     Reporter* reporter_;
     std::chrono::steady_clock::time_point start_;
+    /// That of the call around this one. Only `begin` fills it in.
+    CallContext outer_context_;
   };
 
   explicit Reporter(const Backend& backend)

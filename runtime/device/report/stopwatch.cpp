@@ -17,9 +17,10 @@ Stamp* Stopwatch::record(const Queue& queue) {
 }
 
 Stopwatch::Lap Stopwatch::start(const Queue& queue, event::DeviceWork::Kind kind) {
-  return {{.kind = kind, .time = {.start = std::chrono::steady_clock::now()}},
-          current_site(),
-          record(queue)};
+  return {
+      {.kind = kind, .time = {.start = std::chrono::steady_clock::now()}, .context = call_context},
+      current_site(),
+      record(queue)};
 }
 
 void Stopwatch::stop(const Queue& queue, Lap lap) {
