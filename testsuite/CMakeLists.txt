@@ -29,6 +29,7 @@ add_subdirectory(guest)
 add_subdirectory(mapping-rules)
 add_subdirectory(flang)
 add_subdirectory(check)
+add_subdirectory(kernel-bugs)
 add_subdirectory(benchmarks)
 
 set(check_libgomp "${CMAKE_CURRENT_SOURCE_DIR}/libgomp/check")

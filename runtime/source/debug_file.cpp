@@ -50,6 +50,11 @@ std::optional<Dwarf_Op> place_of(Dwarf_Die& die, unsigned attribute, Dwarf_Addr 
     return {};
   }
   Dwarf_Op place = *operations;
+  // Clang keeps the addresses of static variables in a table.
+  if (Dwarf_Attribute entry; place.atom == DW_OP_addrx &&
+                             libdw()->getlocation_attr(&storage, operations, &entry) == 0 &&
+                             libdw()->formaddr(&entry, &place.number) == 0)
+    place.atom = DW_OP_addr;
   for (const Dwarf_Op& next : std::span(operations, count).subspan(1)) {
     if (next.atom != DW_OP_plus_uconst) return {};
     place.number += next.number;
@@ -259,9 +264,7 @@ std::optional<std::pair<std::string, std::string>> DebugFile::element_at(
   if (!found || found->scopes.empty()) return {};
   std::vector<Dwarf_Die>& scopes = found->scopes;
   reader.find_base(scopes.back());
-  scopes.push_back(found->unit);
-  std::ranges::copy_if(children_of(found->unit), std::back_inserter(scopes),
-                       [](Dwarf_Die child) { return libdw()->tag(&child) == DW_TAG_module; });
+  std::ranges::copy(scopes_->homes_of_statics(scopes, found->unit), std::back_inserter(scopes));
 
   for (Dwarf_Die& scope : scopes) {
     for (Dwarf_Die& child : children_of(scope)) {

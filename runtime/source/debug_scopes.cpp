@@ -70,6 +70,30 @@ void DebugScopes::index(Unit& unit) {
   unit.is_indexed = true;
 }
 
+std::vector<Dwarf_Die> DebugScopes::homes_of_statics(std::vector<Dwarf_Die> scopes,
+                                                     const Dwarf_Die& own_unit) {
+  std::vector<Dwarf_Die> homes;
+  for (Dwarf_Die& scope : scopes) {
+    Dwarf_Attribute attribute;
+    Dwarf_Die original;
+    if (libdw()->formref_die(libdw()->attr_integrate(&scope, DW_AT_abstract_origin, &attribute),
+                             &original) != nullptr)
+      homes.push_back(original);
+  }
+  const std::size_t first_unit = homes.size();
+  homes.push_back(own_unit);
+  for (const Unit& unit : units_) {
+    if (unit.entry.addr != own_unit.addr) homes.push_back(unit.entry);
+  }
+  for (std::size_t next = first_unit; next < homes.size(); ++next) {
+    for (Dwarf_Die& child : children_of(homes[next])) {
+      const int tag = libdw()->tag(&child);
+      if (tag == DW_TAG_module || tag == DW_TAG_namespace) homes.push_back(child);
+    }
+  }
+  return homes;
+}
+
 std::optional<DebugScopes::Found> DebugScopes::at(Dwarf_Addr address) {
   const Index number = unit_of_.at(address);
   if (!number) return {};

@@ -24,6 +24,9 @@ class DebugScopes {
 
   /// The address is the file's.
   std::optional<Found> at(Dwarf_Addr address);
+  /// The entries whose children are the static variables that those scopes can see: their
+  /// originals if they were inlined, and then the units, with their modules and namespaces.
+  std::vector<Dwarf_Die> homes_of_statics(std::vector<Dwarf_Die> scopes, const Dwarf_Die& own_unit);
 
  private:
   using Index = std::optional<std::size_t>;

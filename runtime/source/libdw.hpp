@@ -8,7 +8,8 @@
 #define FERRY_LIBDW_FUNCTIONS(X)                                                                  \
   X(begin) X(end) X(get_units) X(ranges) X(getsrc_die) X(linesrc) X(lineno) X(getsrcfiles)        \
   X(filesrc) X(tag) X(child) X(siblingof) X(attr_integrate) X(formstring) X(formudata)            \
-  X(formref_die) X(getlocation_addr) X(aggregate_size) X(peel_type) X(decl_file)
+  X(formref_die) X(getlocation_addr) X(aggregate_size) X(peel_type) X(decl_file)                  \
+  X(getlocation_attr) X(formaddr)
 // clang-format on
 
 namespace ferry {

@@ -116,7 +116,7 @@ void BlockWatch::watch(machine::Core& core, const ptx::Instruction& instruction,
 /// thread also sees its record.
 void BlockWatch::watch(const Operation& operation) {
   const Probe& probe = operation.probe;
-  if (probe.role == Role::lock) {
+  if (probe.role == Role::signal) {
     memory_.forget_operation();
     return synchronizer_.carry_out(operation, operation.threads);
   }

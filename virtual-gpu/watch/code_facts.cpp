@@ -82,7 +82,7 @@ class Examiner {
     probe.role = is_atomic ? Role::atomic : Role::plain;
     probe.releases = is_atomic && instruction.opcode != Opcode::load;
     if (instruction.opcode == Opcode::store) {
-      probe.is_update = read_addresses_.contains(flow.address_key(step));
+      probe.is_update = read_addresses_.contains(flow.address_key(step)) || flow.accumulates(step);
       probe.operation = operation_of(flow.origin_of(step, 0));
       return;
     }
@@ -92,7 +92,7 @@ class Examiner {
       read_addresses_.insert(flow.address_key(step));
       probe.is_copy = name_ == "memcpy" || name_ == "memmove";
       // It is only a first guess, and may be of a whole word for the sake of one byte.
-      if (fate.feeds_swap && !(is_atomic && fate.is_consumed)) probe.role = Role::unwatched;
+      if (fate.feeds_swap) probe.role = fate.is_consumed ? Role::signal : Role::unwatched;
       return;
     }
     probe.may_lock = is_exchange(step) && fate.is_consumed && !fate.feeds_swap;
@@ -113,7 +113,7 @@ class Examiner {
     const Opcode opcode = at(step).opcode;
     probe.may_lock = is_exchange(step) && at(step).operands[0] != ptx::Operand{};
     if (has_part(name_, "_lock") || starts_with_any(name_, {"GOMP_critical", "GOMP_atomic"})) {
-      if (opcode != Opcode::load) probe.role = Role::lock;
+      if (opcode != Opcode::load) probe.role = Role::signal;
     } else if (starts_with_any(name_, {"gomp_iter_", "gomp_ptrlock_", "gomp_work_share_start",
                                        "gomp_work_share_end_nowait", "GOMP_single_start"})) {
       if (opcode == Opcode::atomic) probe.role = Role::dealing;

@@ -21,8 +21,8 @@ enum class Role : std::uint8_t {
   unwatched,
   plain,
   atomic,
-  /// In libgomp's locks and critical sections.
-  lock,
+  /// An atomic that only orders: libgomp's locks and critical sections, for one.
+  signal,
   /// In the rest of libgomp, which orders a team's threads at barriers and around tasks.
   team,
   /// An atomic with which libgomp hands out iterations. It orders nothing.

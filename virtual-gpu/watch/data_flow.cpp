@@ -139,6 +139,13 @@ const ptx::Instruction* DataFlow::origin_of(std::uint32_t step, unsigned operand
   return nullptr;
 }
 
+bool DataFlow::accumulates(std::uint32_t step) const {
+  const ptx::Instruction* origin = origin_of(step, 0);
+  return origin != nullptr && origin->opcode != Opcode::load &&
+         std::ranges::any_of(definitions_[origin->operands[0].index()],
+                             [&](std::uint32_t other) { return at(other).opcode == Opcode::load; });
+}
+
 /// It compares what a swap found with what it expected.
 bool DataFlow::ends_swap_loop(std::uint32_t step, const std::vector<std::uint32_t>& reached) const {
   const ptx::Instruction& test = at(step);

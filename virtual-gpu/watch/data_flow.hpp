@@ -25,6 +25,8 @@ class DataFlow {
 
   /// The instruction that computes an operand, past any moves; null if that is not known.
   [[nodiscard]] const ptx::Instruction* origin_of(std::uint32_t step, unsigned operand) const;
+  /// Whether a store's value is kept in a register that a load has started, as a sum's may be.
+  [[nodiscard]] bool accumulates(std::uint32_t step) const;
   /// How many operands may get the instruction's result.
   [[nodiscard]] std::size_t count_uses(std::uint32_t step) const { return uses_of(step).size(); }
   /// Equal for accesses whose addresses are computed alike.

@@ -9,8 +9,12 @@ using Reach = Signals::Reach;
 
 Channels channels_of(const Operation& operation, Mask threads) {
   Channels channels = 0;
-  machine::for_each_bit(threads,
-                        [&](unsigned lane) { channels |= channel_of(operation.addresses[lane]); });
+  // A byte's reader may name another half of the word than its writer.
+  const unsigned last_byte = operation.probe.is_partial ? operation.bytes() - 1 : 0;
+  machine::for_each_bit(threads, [&](unsigned lane) {
+    channels |=
+        channel_of(operation.addresses[lane]) | channel_of(operation.addresses[lane] + last_byte);
+  });
   return channels;
 }
 

@@ -40,6 +40,14 @@ struct Subject {
   std::string phrase;
 };
 
+std::string nameless(HostRange whole) {
+  for (auto& [label, device] : records().devices) {
+    if (const auto* entry = device.user_memory.find(whole))
+      return text("what {} allocated", locate(entry->second).place());
+  }
+  return text("the {} at {:#x}", size_text(whole.size), whole.begin);
+}
+
 /// `whole` is what is mapped or allocated, and `value` lies in that.
 Subject name_subject(HostRange whole, HostRange value, const char* compilers_name,
                      bool in_fortran) {
@@ -57,8 +65,7 @@ Subject name_subject(HostRange whole, HostRange value, const char* compilers_nam
 
   const VariableNames names;
   const std::string name = names.name_of(whole, compilers_name);
-  const std::string data =
-      name.empty() ? text("the {} at {:#x}", size_text(whole.size), whole.begin) : in_quotes(name);
+  const std::string data = name.empty() ? nameless(whole) : in_quotes(name);
   if (whole.size == value.size) return {name, name, data};
   const HostRange storage = names.storage_at(whole.begin);
   const HostAddress first =
