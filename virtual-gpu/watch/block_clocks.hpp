@@ -82,7 +82,7 @@ class BlockClocks {
   };
 
   static Time tick(WarpClock& own);
-  static void order_lanes(WarpClock& own, Mask lanes);
+  [[gnu::noinline]] static void order_lanes(WarpClock& own, Mask lanes);
   void join(Clock& clock, const Clock& other) const;
 
   std::uint32_t block_;

@@ -187,7 +187,8 @@ Mask BlockMemory::record(const Operation& operation, Mask threads, Locks locks,
     const bool is_row = operation.shape == Shape::row && part.threads == machine::all_lanes;
     const Recorder::Outcome outcome =
         is_row ? recorder.record_row() : recorder.record(part.threads);
-    if (!operation.probe.is_copy) tell_first_uses(operation, access, outcome.first_uses);
+    if (outcome.first_uses != 0 && !operation.probe.is_copy)
+      tell_first_uses(operation, access, outcome.first_uses);
     signalled |= outcome.signalled;
     if (!reads_one_value) continue;
     entry.readers = threads;

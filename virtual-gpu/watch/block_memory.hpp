@@ -61,13 +61,16 @@ class BlockMemory {
     return recent_[(reinterpret_cast<std::uintptr_t>(&instruction) / sizeof(machine::Step)) %
                    recent_.size()];
   }
-  void find_area(const Operation& operation, std::uint64_t address, Recent& entry);
+  [[gnu::noinline]] void find_area(const Operation& operation, std::uint64_t address,
+                                   Recent& entry);
   Area* shared_area(const machine::Core& core, std::uint64_t address, ferry::HostRange& range);
   Mask admit(const Operation& operation, Area& area, Mask threads);
   void make_event(const Operation& operation, Locks locks, Recent& entry);
-  void record_bytes(const Operation& operation, const Part& part, Slot number);
-  void tell_first_uses(const Operation& operation, const Recorder::Access& access, Mask threads);
-  GpuWatcher::Use use_of(const Operation& operation, ferry::HostRange range, unsigned value_bytes);
+  [[gnu::noinline]] void record_bytes(const Operation& operation, const Part& part, Slot number);
+  [[gnu::noinline]] void tell_first_uses(const Operation& operation, const Recorder::Access& access,
+                                         Mask threads);
+  [[gnu::noinline]] GpuWatcher::Use use_of(const Operation& operation, ferry::HostRange range,
+                                           unsigned value_bytes);
 
   LaunchWatch& launch_;
   BlockClocks& clocks_;

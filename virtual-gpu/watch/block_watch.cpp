@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "virtual-gpu/machine/handlers/handlers.hpp"
+
 namespace virtual_gpu::watch {
 namespace {
 
@@ -84,6 +86,13 @@ void BlockWatch::access(machine::Core& core, const ptx::Instruction& instruction
   if (probe.role == Role::dealing) core.end_turn();
   if (probe.role == Role::unwatched || probe.role == Role::dealing)
     return probe.handler(core, instruction, lanes);
+  static const bool is_wide = machine::has_wide_vectors();
+  if (is_wide) return watch_with_wide_vectors(core, instruction, step, lanes);
+  watch(core, instruction, step, lanes);
+}
+
+void BlockWatch::watch_with_wide_vectors(machine::Core& core, const ptx::Instruction& instruction,
+                                         std::uint32_t step, Mask lanes) {
   watch(core, instruction, step, lanes);
 }
 
@@ -124,29 +133,31 @@ void BlockWatch::watch(const Operation& operation) {
   if (threads == 0) return memory_.carry_out(operation);
   if (!probe.may_lock) synchronizer_.settle(operation.warp, threads);
 
-  if (probe.role == Role::atomic ||
-      (operation.writes() && synchronizer_.holds_locks(operation.warp) &&
-       synchronizer_.unlockers(operation) != 0)) {
-    record(operation, threads, false);
+  const bool synchronizes = probe.role == Role::atomic ||
+                            (operation.writes() && synchronizer_.holds_locks(operation.warp) &&
+                             synchronizer_.unlockers(operation) != 0);
+  const bool is_plain_load = !synchronizes && !operation.writes();
+  if (is_plain_load) memory_.carry_out(operation);
+  const Mask signalled = record(operation, threads, !synchronizes && operation.writes());
+  if (synchronizes) {
     synchronizer_.carry_out(operation, threads);
-  } else if (operation.writes()) {
-    record(operation, threads, true);
+  } else if (!is_plain_load) {
     memory_.carry_out(operation);
-  } else {
-    memory_.carry_out(operation);
-    const Mask signalled = record(operation, threads, false);
-    if (signalled != 0 && probe.acquires) synchronizer_.read_signal(operation, signalled);
+  } else if (signalled != 0 && probe.acquires) {
+    synchronizer_.read_signal(operation, signalled);
   }
 }
 
 Mask BlockWatch::record(const Operation& operation, Mask threads, bool compares_values) {
-  if (!synchronizer_.holds_locks(operation.warp))
-    return memory_.record(operation, threads, 0, compares_values);
+  const bool holds_locks = synchronizer_.holds_locks(operation.warp);
   Mask signalled = 0;
-  machine::for_each_bit(threads, [&](unsigned lane) {
-    signalled |= memory_.record(operation, machine::lane_bit(lane),
-                                synchronizer_.locks_of(operation.warp, lane), compares_values);
-  });
+  for (Mask rest = threads; rest != 0;) {
+    const Mask some = holds_locks ? rest & -rest : rest;
+    const Locks locks =
+        holds_locks ? synchronizer_.locks_of(operation.warp, machine::first_lane(some)) : 0;
+    signalled |= memory_.record(operation, some, locks, compares_values);
+    rest &= ~some;
+  }
   return signalled;
 }
 

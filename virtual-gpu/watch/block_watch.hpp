@@ -39,6 +39,9 @@ class BlockWatch final : public machine::BlockMonitor {
   bool is_whole_warp(const machine::Core& core, const ptx::Instruction& instruction, Mask lanes);
   void watch(machine::Core& core, const ptx::Instruction& instruction, std::uint32_t step,
              Mask lanes);
+  /// A second copy of all that is not kept out of line, as for the machine's own handlers.
+  [[gnu::target("avx2,fma,bmi,bmi2,popcnt"), gnu::flatten]] void watch_with_wide_vectors(
+      machine::Core& core, const ptx::Instruction& instruction, std::uint32_t step, Mask lanes);
   void watch(const Operation& operation);
   /// Returns the threads that have read a signal.
   Mask record(const Operation& operation, Mask threads, bool compares_values);

@@ -67,7 +67,7 @@ class CodeFacts {
  public:
   explicit CodeFacts(std::shared_ptr<const machine::Program> program);
 
-  const RoutineFacts& of(const machine::Routine& routine);
+  [[gnu::noinline]] const RoutineFacts& of(const machine::Routine& routine);
   const Probe& probe_at(std::uint32_t place);
   ferry::Site site_at(std::uint32_t place, GpuWatcher& watcher);
 

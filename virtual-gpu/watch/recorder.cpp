@@ -27,6 +27,20 @@ bool replace(std::byte* memory, std::uint64_t bits) {
   return old != value;
 }
 
+/// A bit for each of the first cells, in a loop that the compiler can vectorise.
+template <class Test>
+Mask cells_where(unsigned count, Test test) {
+  static constexpr auto bits = [] {
+    std::array<Mask, warp_size> all{};
+    for (unsigned cell = 0; cell < warp_size; ++cell) all[cell] = machine::lane_bit(cell);
+    return all;
+  }();
+  Mask found = 0;
+  for (std::size_t cell = 0; cell < count; ++cell)
+    found |= bits[cell] & -static_cast<Mask>(test(cell));
+  return found;
+}
+
 /// What a slot looks like from a lane: the same for all lanes that meet one event in one way.
 Slot seen_from(Slot slot, unsigned lane) { return slot == 0 ? 0 : slot - (lane << lane_shift); }
 
@@ -47,19 +61,32 @@ int closeness(const Event& one, const Event& other) {
 
 }  // namespace
 
-std::unique_lock<std::mutex> Recorder::open_page(std::uint64_t address) {
+/// Lanes that are far apart would otherwise wait for memory one after the other.
+void Recorder::prefetch(Mask lanes) const {
+  std::array<const Page*, warp_size> pages{};
+  machine::for_each_bit(lanes, [&](unsigned lane) {
+    pages[lane] = &area_.page(area_.page_index(access_.addresses[lane]), launch_.watcher);
+    __builtin_prefetch(pages[lane]);
+  });
+  machine::for_each_bit(lanes, [&](unsigned lane) {
+    pages[lane]->prefetch((access_.addresses[lane] - area_.page_begin(0)) % Page::most_bytes);
+  });
+}
+
+std::unique_lock<Page> Recorder::open_page(std::uint64_t address) {
   const std::size_t index = area_.page_index(address);
   page_ = &area_.page(index, launch_.watcher);
   page_begin_ = area_.page_begin(index);
   if (own_.writes && (own_.is_atomic || own_.locks != 0) && !page_->has_signals.load())
     page_->has_signals.store(true);
-  std::unique_lock lock(page_->mutex);
+  std::unique_lock lock(*page_);
   page_->split_cells(access_.bytes);
   return lock;
 }
 
 Recorder::Outcome Recorder::record(Mask lanes) {
-  while (lanes != 0) {
+  for (unsigned pages = 0; lanes != 0; ++pages) {
+    if (pages == 2) prefetch(lanes);
     const auto lock = open_page(access_.addresses[machine::first_lane(lanes)]);
     Mask rest = lanes;
     while (rest != 0 &&
@@ -78,8 +105,10 @@ Recorder::Outcome Recorder::record_row() {
     const auto end =
         static_cast<unsigned>(std::min<std::uint64_t>(warp_size, first + (room / access_.bytes)));
     for_size(page_->cell_bytes(), [&]<class Piece>(Piece) {
-      if (sizeof(Piece) == access_.bytes) return visit_row<Piece>(first, end);
-      visit_lanes<Piece>(machine::all_lanes >> (warp_size - (end - first)) << first);
+      if (sizeof(Piece) != access_.bytes)
+        return visit_lanes<Piece>(machine::all_lanes >> (warp_size - (end - first)) << first);
+      if (end - first < warp_size) return visit_row<Piece>(first, end - first);
+      visit_row<Piece>(0, std::integral_constant<unsigned, warp_size>());
     });
     first = end;
   }
@@ -88,9 +117,6 @@ Recorder::Outcome Recorder::record_row() {
 
 template <class Piece>
 void Recorder::visit_lanes(Mask lanes) {
-  Verdict verdict{.is_particular = true};
-  Cell last_seen{};
-  bool last_changes = false;
   for (unsigned offset = 0; offset < access_.bytes; offset += sizeof(Piece)) {
     machine::for_each_bit(lanes, [&](unsigned lane) {
       const std::uint64_t address = access_.addresses[lane] + offset;
@@ -100,48 +126,50 @@ void Recorder::visit_lanes(Mask lanes) {
           access_.values == nullptr ||
           replace<Piece>(area_.at(address), (*access_.values)[lane] >> (8 * offset));
       const Cell seen{seen_from(cell[0], lane), seen_from(cell[1], lane), seen_from(cell[2], lane)};
-      if (verdict.is_particular || changes != last_changes ||
-          ((seen[0] ^ last_seen[0]) | (seen[1] ^ last_seen[1]) | (seen[2] ^ last_seen[2])) != 0) {
-        verdict = judge(cell, lane, changes);
-        last_seen = seen;
-        last_changes = changes;
+      if (verdict_.is_particular || changes != last_changes_ ||
+          ((seen[0] ^ last_seen_[0]) | (seen[1] ^ last_seen_[1]) | (seen[2] ^ last_seen_[2])) !=
+              0) {
+        verdict_ = judge(cell, lane, changes);
+        last_seen_ = seen;
+        last_changes_ = changes;
       }
-      apply(verdict, index, lane, 1);
+      apply(verdict_, index, lane, 1);
     });
   }
 }
 
-template <class Value>
-void Recorder::visit_row(unsigned first, unsigned end) {
+template <class Value, class Count>
+void Recorder::visit_row(unsigned first, Count count) {
   const std::size_t begin = (access_.addresses[first] - page_begin_) / sizeof(Value);
-  const unsigned count = end - first;
-  // By cell: whether a store changes it, and whether it needs another verdict than the one before.
-  std::array<Slot, warp_size> changes;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  std::array<Slot, warp_size> differs{};
-  changes.fill(1);
+  Mask changes = machine::all_lanes;
   if (access_.values != nullptr) {
     std::byte* memory = area_.at(access_.addresses[first]);
     const std::uint64_t* values = access_.values->data() + first;
-    for (std::size_t cell = 0; cell < count; ++cell)
-      changes[cell] = replace<Value>(memory + (cell * sizeof(Value)), values[cell]) ? 1 : 0;
-    for (std::size_t cell = 1; cell < count; ++cell)
-      differs[cell] = changes[cell] ^ changes[cell - 1];
+    changes = cells_where(count, [&](auto cell) {
+      return replace<Value>(memory + (cell * sizeof(Value)), values[cell]);
+    });
   }
-  for (unsigned rank = 0; rank < slots_per_cell; ++rank) {
-    if (page_->all_slots()[rank].empty()) break;
+  // The cells that end a run: the next one needs another verdict.
+  Mask ends = machine::lane_bit(count - 1);
+  Mask taken = 0;
+  for (unsigned rank = 0; rank < page_->ranks(); ++rank) {
     const Slot* slots = page_->slots(rank) + begin;
-    for (std::size_t cell = 1; cell < count; ++cell)
-      differs[cell] |= seen_from(slots[cell], 1) ^ slots[cell - 1];
+    const Mask in_use = cells_where(count, [&](auto cell) { return slots[cell] != 0; });
+    if (in_use == 0) continue;
+    taken |= in_use;
+    // It looks one cell past the row, where there is always a slot.
+    ends |=
+        cells_where(count, [&](auto cell) { return seen_from(slots[cell + 1], 1) != slots[cell]; });
   }
-  Slot any_differs = 0;
-  for (const Slot one : differs) any_differs |= one;
+  ends |= (changes ^ (changes >> 1U)) & taken;
 
   for (unsigned cell = 0; cell < count;) {
-    const Verdict verdict = judge(cell_at(begin + cell), first + cell, changes[cell] != 0);
-    unsigned after = any_differs == 0 && !verdict.is_particular ? count : cell + 1;
-    while (after < count && differs[after] == 0 && !verdict.is_particular) ++after;
-    apply(verdict, begin + cell, first + cell, after - cell);
-    cell = after;
+    const Verdict verdict =
+        judge(cell_at(begin + cell), first + cell, machine::has_lane(changes, cell));
+    const unsigned length = verdict.is_particular ? 1 : machine::first_lane(ends >> cell) + 1;
+    if (length == count) return apply(verdict, begin, first, count);
+    apply(verdict, begin + cell, first + cell, length);
+    cell += length;
   }
 }
 
@@ -154,15 +182,14 @@ void Recorder::apply(const Verdict& verdict, std::size_t index, unsigned lane, u
     for (Slot cell = 0; cell < count; ++cell) *slots++ = slot + (cell << lane_shift);
   }
   const Mask lanes = machine::all_lanes >> (warp_size - count) << lane;
-  if (verdict.is_first) outcome_.first_uses |= lanes;
+  if (verdict.is_first && (own_.writes ? page_->interest.in_writes : page_->interest.in_reads))
+    outcome_.first_uses |= lanes;
   if (verdict.is_signalled) outcome_.signalled |= lanes;
 }
 
 Recorder::Verdict Recorder::judge(const Cell& cell, unsigned lane, bool changes) {
-  const auto [in_reads, in_writes] = page_->interest;
-  Verdict verdict{.slot = access_.number,
-                  .is_first = own_.writes ? in_writes : in_reads,
-                  .is_particular = clocks_.tells_lanes_apart(own_.warp)};
+  Verdict verdict{.slot = access_.number, .is_particular = clocks_.tells_lanes_apart(own_.warp)};
+  if ((cell[0] | cell[1] | cell[2]) == 0) return {.rank = 0, .slot = access_.number};
   for (unsigned rank = 0; rank < slots_per_cell; ++rank) {
     if (cell[rank] == 0) continue;
     const Event& old = launch_.shadow.event(cell[rank]);
@@ -179,7 +206,6 @@ Recorder::Verdict Recorder::judge(const Cell& cell, unsigned lane, bool changes)
   return verdict;
 }
 
-/// Notes a clash if the two needed an order.
 bool Recorder::is_ordered(Slot slot, unsigned lane, bool changes, Verdict& verdict) {
   const Event& old = launch_.shadow.event(slot);
   const unsigned old_lane = slot >> lane_shift;
@@ -193,6 +219,13 @@ bool Recorder::is_ordered(Slot slot, unsigned lane, bool changes, Verdict& verdi
   if ((!old.writes && !own_.writes) || shares_lock || (may_be_atomic(old) && may_be_atomic(own_)) ||
       area_.extent.memory == GpuWatcher::Memory::runtime)
     return false;
+  return is_heard_of(slot, lane, changes, verdict);
+}
+
+/// For two that need an order. It notes a clash if they have none.
+bool Recorder::is_heard_of(Slot slot, unsigned lane, bool changes, Verdict& verdict) {
+  const Event& old = launch_.shadow.event(slot);
+  const unsigned old_lane = slot >> lane_shift;
   if (clocks_.has_heard(own_.warp)) {
     verdict.is_particular = true;
     if (clocks_.has_heard_of(old, old_lane, own_.warp)) return true;

@@ -59,18 +59,20 @@ class Recorder {
     bool is_particular = false;
   };
 
-  /// Returns the page's lock.
-  std::unique_lock<std::mutex> open_page(std::uint64_t address);
+  void prefetch(Mask lanes) const;
+  std::unique_lock<Page> open_page(std::uint64_t address);
   template <class Piece>
   void visit_lanes(Mask lanes);
-  template <class Value>
-  void visit_row(unsigned first, unsigned end);
+  /// A whole warp's count comes as a constant, which spares the loops their tails.
+  template <class Value, class Count>
+  void visit_row(unsigned first, Count count);
   [[nodiscard]] Cell cell_at(std::size_t index) const {
     return {page_->slots(0)[index], page_->slots(1)[index], page_->slots(2)[index]};
   }
   /// `changes` says whether a store gives the cell another value.
   Verdict judge(const Cell& cell, unsigned lane, bool changes);
   bool is_ordered(Slot slot, unsigned lane, bool changes, Verdict& verdict);
+  [[gnu::noinline]] bool is_heard_of(Slot slot, unsigned lane, bool changes, Verdict& verdict);
   void choose_slot(const Cell& cell, Verdict& verdict) const;
   void apply(const Verdict& verdict, std::size_t index, unsigned lane, unsigned count);
 
@@ -82,6 +84,10 @@ class Recorder {
   Page* page_ = nullptr;
   std::uint64_t page_begin_ = 0;
   Outcome outcome_;
+  /// The last verdict on a single lane, and what that lane saw.
+  Verdict verdict_{.is_particular = true};
+  Cell last_seen_{};
+  bool last_changes_ = false;
   /// The event whose clash with this one was noted last.
   Slot noted_ = 0;
 };

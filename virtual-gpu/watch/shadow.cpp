@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <new>
 #include <utility>
 
@@ -10,7 +11,38 @@
 namespace virtual_gpu::watch {
 namespace {
 
-constexpr std::array<Slot, Page::most_bytes> empty_slots{};
+/// Nothing writes them.
+constinit std::array<Slot, Page::most_bytes> empty_slots{};
+
+/// Slots that the next launch can use without faulting their memory in again.
+class SpareSlots {
+ public:
+  std::vector<Slot> take(std::size_t count) {
+    std::vector<Slot> slots;
+    if (const std::lock_guard lock(mutex_);
+        std::has_single_bit(count - 1) && !by_count_[count].empty()) {
+      slots = std::move(by_count_[count].back());
+      by_count_[count].pop_back();
+    }
+    slots.assign(count, 0);
+    return slots;
+  }
+  /// The last page of an area has a size of its own, and is not kept.
+  void give_back(std::vector<Slot> slots) {
+    if (!std::has_single_bit(slots.size() - 1)) return;
+    const std::lock_guard lock(mutex_);
+    by_count_[slots.size()].push_back(std::move(slots));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::size_t, std::vector<std::vector<Slot>>> by_count_;
+};
+
+SpareSlots& spare_slots() {
+  static auto* const instance = new SpareSlots;
+  return *instance;
+}
 
 constexpr Slot least_limit = Slot{1} << 17U;
 /// The rest is for the slices that are under way when this is reached.
@@ -19,22 +51,27 @@ constexpr Slot greatest_limit = event_bits / 2;
 }  // namespace
 
 Page::Page(std::size_t bytes, ferry::GpuWatcher::Interest its_interest)
-    : interest(its_interest), bytes_(bytes), slots_() {
-  slots_.fill(empty_slots.data());
+    : interest(its_interest), bytes_(bytes) {
+  for (std::atomic<Slot*>& slots : slots_)
+    slots.store(empty_slots.data(), std::memory_order_relaxed);
+}
+
+Page::~Page() {
+  for (std::vector<Slot>& slots : storage_) spare_slots().give_back(std::move(slots));
 }
 
 void Page::make_slots(unsigned rank) {
-  storage_[rank].resize(bytes_ / cell_bytes_);
-  slots_[rank] = storage_[rank].data();
+  // The last belongs to no cell: see Recorder::visit_row.
+  storage_[rank] = spare_slots().take((bytes_ / cell_bytes()) + 1);
+  slots_[rank].store(storage_[rank].data(), std::memory_order_relaxed);
 }
 
 void Page::split(unsigned cell_bytes) {
-  const unsigned parts = std::exchange(cell_bytes_, cell_bytes) / cell_bytes;
-  for (unsigned rank = 0; rank < slots_per_cell; ++rank) {
-    if (storage_[rank].empty()) continue;
+  const unsigned parts = cell_bytes_.exchange(cell_bytes, std::memory_order_relaxed) / cell_bytes;
+  for (unsigned rank = 0; rank < ranks_; ++rank) {
     const std::vector<Slot> old = std::exchange(storage_[rank], {});
     make_slots(rank);
-    for (std::size_t cell = 0; cell < storage_[rank].size(); ++cell)
+    for (std::size_t cell = 0; cell + 1 < storage_[rank].size(); ++cell)
       storage_[rank][cell] = old[cell / parts];
   }
 }

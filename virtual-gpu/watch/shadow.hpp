@@ -8,11 +8,13 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <mutex>
 #include <shared_mutex>
 #include <span>
+#include <thread>
 #include <unordered_set>
 #include <vector>
 
@@ -44,39 +46,57 @@ constexpr Slot varied_bit = Slot{1} << 26U;
 constexpr Slot event_bits = varied_bit - 1;
 constexpr unsigned slots_per_cell = 3;
 
-/// Guarded by its mutex.
-class Page {
+/// Guarded by its own lock. What each access needs fits one line of the cache.
+class alignas(64) Page {
  public:
   static constexpr std::size_t most_bytes = 4096;
 
   Page(std::size_t bytes, ferry::GpuWatcher::Interest its_interest);
+  Page(const Page&) = delete;
+  Page& operator=(const Page&) = delete;
+  ~Page();
 
-  std::mutex mutex;
+  /// It is held for one access at a time, which takes less than a mutex's second atomic would.
+  void lock() {
+    while (is_locked_.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
+  }
+  void unlock() { is_locked_.store(false, std::memory_order_release); }
+
   const ferry::GpuWatcher::Interest interest;
-  /// An atomic or a lock's holder has written it. It is set first, and read without the mutex.
+  /// An atomic or a lock's holder has written it. It is set first, and read without the lock.
   std::atomic<bool> has_signals{false};
 
-  [[nodiscard]] unsigned cell_bytes() const { return cell_bytes_; }
+  [[nodiscard]] unsigned cell_bytes() const { return cell_bytes_.load(std::memory_order_relaxed); }
   void split_cells(unsigned most_cell_bytes) {
-    if (most_cell_bytes < cell_bytes_) split(most_cell_bytes);
+    if (most_cell_bytes < cell_bytes()) split(most_cell_bytes);
   }
-  /// One slot of each cell.
-  [[nodiscard]] const Slot* slots(unsigned rank) const { return slots_[rank]; }
+  /// How many slots its cells have so far.
+  [[nodiscard]] unsigned ranks() const { return ranks_; }
+  /// One slot of each cell: zeros, beyond those ranks.
+  [[nodiscard]] const Slot* slots(unsigned rank) const {
+    return slots_[rank].load(std::memory_order_relaxed);
+  }
   Slot* slots_to_change(unsigned rank) {
-    if (storage_[rank].empty()) make_slots(rank);
-    return storage_[rank].data();
+    while (ranks_ <= rank) make_slots(ranks_++);
+    return slots_[rank].load(std::memory_order_relaxed);
+  }
+  /// This needs no lock.
+  void prefetch(std::size_t offset) const {
+    const std::size_t cell = offset >> std::countr_zero(cell_bytes());
+    for (unsigned rank = 0; rank < slots_per_cell; ++rank) __builtin_prefetch(slots(rank) + cell);
   }
   [[nodiscard]] std::span<std::vector<Slot>> all_slots() { return storage_; }
 
  private:
-  void split(unsigned cell_bytes);
-  void make_slots(unsigned rank);
+  [[gnu::noinline]] void split(unsigned cell_bytes);
+  [[gnu::noinline]] void make_slots(unsigned rank);
 
+  std::atomic<bool> is_locked_{false};
+  std::atomic<unsigned> cell_bytes_{8};
+  unsigned ranks_ = 0;
+  std::array<std::atomic<Slot*>, slots_per_cell> slots_;
   std::size_t bytes_;
-  unsigned cell_bytes_ = 8;
   std::array<std::vector<Slot>, slots_per_cell> storage_;
-  /// They point to zeros where there is no storage.
-  std::array<const Slot*, slots_per_cell> slots_;
 };
 
 /// A mapping, a variable or the like. Safe to use from any thread.
@@ -107,7 +127,7 @@ class Area {
   [[nodiscard]] std::span<const std::unique_ptr<Page>> pages() const { return pages_; }
 
  private:
-  Page& make_page(std::size_t index, ferry::GpuWatcher& watcher);
+  [[gnu::noinline]] Page& make_page(std::size_t index, ferry::GpuWatcher& watcher);
 
   std::uint64_t base_;
   std::byte* bytes_;

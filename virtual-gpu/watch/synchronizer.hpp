@@ -21,12 +21,12 @@ class Synchronizer {
       : signals_(signals), clocks_(clocks), memory_(memory), warps_(warps) {}
 
   /// Carries out an atomic access, or a store that unlocks. `threads` are those in watched memory.
-  void carry_out(const Operation& operation, Mask threads);
+  [[gnu::noinline]] void carry_out(const Operation& operation, Mask threads);
   /// Carries out one of libgomp's, which is for the whole warp.
   void carry_out_in_team(machine::Core& core, const ptx::Instruction& instruction,
                          const Probe& probe, Mask lanes);
   /// The threads have read a signal with a plain load.
-  void read_signal(const Operation& operation, Mask threads);
+  [[gnu::noinline]] void read_signal(const Operation& operation, Mask threads);
 
   /// Comes before any access of the lanes that is not an attempt at a lock.
   void settle(unsigned warp, Mask lanes) {
@@ -54,7 +54,7 @@ class Synchronizer {
     Heard overheard;
   };
 
-  void hear_overheard(unsigned warp);
+  [[gnu::noinline]] void hear_overheard(unsigned warp);
   void unlock(const Operation& operation, Mask threads);
   void conclude_attempts(const Operation& operation, Mask threads);
 

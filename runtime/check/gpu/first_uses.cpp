@@ -24,34 +24,6 @@ Flags flags_in(HostRange range) {
   return found;
 }
 
-/// Whether the range is whole groups of 4 bytes, which queued work has all left in one state.
-bool is_queued_alike(HostRange range) {
-  const Cell cell(range.begin);
-  if (range.begin % 4 != 0 || range.size % 4 != 0 || range.size > cell.room()) return false;
-  unsigned differences = 0;
-  for (const Flags flags : std::span(&cell.flags(), range.size))
-    differences |= (flags ^ cell.flags()) & flag::queued;
-  const auto compare = [&](Flags kind, const std::uint32_t& first) {
-    if ((cell.flags() & kind) == 0) return;
-    for (const std::uint32_t work : std::span(&first, range.size / 4)) differences |= work ^ first;
-  };
-  compare(flag::queued_write, cell.queued_writer());
-  compare(flag::queued_read, cell.queued_reader());
-  return differences == 0;
-}
-
-void follow_queued(const GpuWatcher::Use& use) {
-  const char* verb = use.writes ? "writes" : "reads";
-  if (!is_queued_alike(use.range))
-    return follow_use({use.range, use.writes, verb, use.site}, thread.work, true);
-  follow_use({{use.range.begin, 4}, use.writes, verb, use.site}, thread.work, true);
-  const Cell cell(use.range.begin);
-  change_flags(use.range, static_cast<Flags>(~flag::queued), cell.flags() & flag::queued);
-  if (thread.work != 0)
-    std::fill_n(use.writes ? &cell.queued_writer() : &cell.queued_reader(), use.range.size / 4,
-                thread.work);
-}
-
 void examine_reads(const GpuWatcher::Use& use) {
   const Kind kind = use.is_atomic ? Kind::atomic_read : Kind::read;
   for (HostAddress next = use.range.begin; next < use.range.end(); next += use.value_bytes) {
@@ -79,7 +51,9 @@ void follow_first_use(const GpuWatcher::Use& use) {
                    static_cast<HostAddress>(use.site));
   }
   const InChecker own;
-  if (!use.is_atomic && (thread.work != 0 || (found & flag::queued) != 0)) follow_queued(use);
+  if (!use.is_atomic && (thread.work != 0 || (found & flag::queued) != 0))
+    follow_use({use.range, use.writes, use.writes ? "writes" : "reads", use.site}, thread.work,
+               true);
   // The host's copy does not count as stale, since nobody would see the host write it again.
   if (use.writes && (found & not_current) != 0)
     change_flags(use.range, static_cast<Flags>(~not_current), 0);

@@ -8,6 +8,7 @@
 #include "runtime/binary/loaded_object.hpp"
 #include "runtime/check/mpi/packed_arrays.hpp"
 #include "runtime/check/report/findings.hpp"
+#include "runtime/check/shadow/code.hpp"
 #include "runtime/check/shadow/heap.hpp"
 #include "runtime/check/shadow/queued_access.hpp"
 #include "runtime/check/shadow/thread.hpp"
@@ -177,7 +178,8 @@ void on_device_memory(HostRange range, Flags flags) {
 void on_mapped(DeviceRecords& device, const Transfer& data, Site site) {
   const auto mapping = add_mapping(device, data, site, Mapped::Kind::ordinary);
   if (!mapping) return;
-  change_flags(data.host, 0xff, flag::mapped);
+  // Where nobody sees the host's accesses, its copy needs no shadow.
+  if (has_instrumented_code()) change_flags(data.host, 0xff, flag::mapped);
   // A variable that is mapped in place cannot be poisoned.
   on_device_memory(mapping->twin_range(),
                    is_in_place(data) ? flag::device : flag::device | flag::unwritten);
@@ -207,8 +209,8 @@ void on_unmapped(DeviceRecords& device, HostAddress host) {
   // The program's own memory keeps its values, and a global's library may be gone.
   if (mapping.kind != Mapped::Kind::ordinary)
     change_flags(mapping.host, static_cast<Flags>(~wrong), 0);
-  if (has_any(mapping.host, wrong)) remember_end(mapping);
-  if (!is_mapped_elsewhere(device, mapping.host))
+  if (has_instrumented_code() && has_any(mapping.host, wrong)) remember_end(mapping);
+  if (has_instrumented_code() && !is_mapped_elsewhere(device, mapping.host))
     change_flags(mapping.host, wrong | flag::queued, 0);
   if (mapping.kind == Mapped::Kind::associated)
     return change_flags(mapping.twin_range(), static_cast<Flags>(~(flag::shared | flag::stale)), 0);
@@ -232,6 +234,7 @@ void on_upload(DeviceRecords& device, const Transfer& data, Site site, WorkId wo
   follow_use({host, false, "sends", site}, work, !captured && (mapping != nullptr || !for_kernel));
   if (!captured) follow_use({twin, true, "overwrites", site}, work, true);
   if (work != 0 && !captured) note_if_on_stack(host);
+  if (!has_instrumented_code()) return change_flags(twin, static_cast<Flags>(~wrong), 0);
   if (mapping == nullptr) return overwrite(twin, host.begin, site);
 
   // An update may be meant to undo a kernel's changes. A new mapping only passes a lost one on.
@@ -262,6 +265,7 @@ void on_download(DeviceRecords& device, const Transfer& data, Site site, WorkId 
 }
 
 void on_equal(DeviceRecords& device, const Transfer& data, Site site) {
+  if (!has_instrumented_code()) return;
   const HostRange host = data.host;
   const HostRange twin{twin_at(data.device), data.host.size};
   if (find_pair(device, data) == nullptr) return overwrite(host, twin.begin, site);

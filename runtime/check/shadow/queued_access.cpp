@@ -1,6 +1,7 @@
 #include "runtime/check/shadow/queued_access.hpp"
 
 #include <cstring>
+#include <span>
 
 #include "runtime/check/report/findings.hpp"
 #include "runtime/check/shadow/heap.hpp"
@@ -100,10 +101,7 @@ class Group {
   std::uint32_t own_;
 };
 
-}  // namespace
-
-void follow_use(const Use& use, WorkId work, bool notes) {
-  notes = notes && work != 0;
+void follow_groups(const Use& use, WorkId work, bool notes) {
   for (HostAddress begin = use.range.begin / 4 * 4; begin < use.range.end(); begin += 4) {
     if (!notes) {
       const Chunk* chunk = find_chunk(begin);
@@ -118,6 +116,50 @@ void follow_use(const Use& use, WorkId work, bool notes) {
     if (earlier == 0 && use.writes) earlier = group.conflict(flag::queued_read, work);
     if (earlier != 0) report_race(use, part.begin, earlier, work);
     if (notes) group.note(use.writes ? flag::queued_write : flag::queued_read, work);
+  }
+}
+
+/// Whether queued work has left all the range's groups in one state.
+bool is_queued_alike(const Cell& cell, std::size_t bytes) {
+  const Flags first = cell.flags();
+  Flags differences = 0;
+  for (const Flags flags : std::span(&cell.flags(), bytes)) differences |= flags ^ first;
+  const auto is_one_work = [bytes](const std::uint32_t& work) {
+    return std::memcmp(&work, &work + 1, bytes - sizeof work) == 0;
+  };
+  return (differences & flag::queued) == 0 &&
+         ((first & flag::queued_write) == 0 || is_one_work(cell.queued_writer())) &&
+         ((first & flag::queued_read) == 0 || is_one_work(cell.queued_reader()));
+}
+
+/// Whole groups in one chunk. If they are alike, the first stands for all.
+void follow_run(const Use& use, WorkId work, bool notes) {
+  if (!notes && find_chunk(use.range.begin) == nullptr) return;
+  const Cell cell(use.range.begin);
+  if (!is_queued_alike(cell, use.range.size)) return follow_groups(use, work, notes);
+  const Flags before = cell.flags() & flag::queued;
+  Use first = use;
+  first.range.size = 4;
+  follow_groups(first, work, notes);
+  const Flags after = cell.flags() & flag::queued;
+  if (after != before) change_flags(use.range, static_cast<Flags>(~flag::queued), after);
+  if (notes)
+    std::fill_n(use.writes ? &cell.queued_writer() : &cell.queued_reader(), use.range.size / 4,
+                work);
+}
+
+}  // namespace
+
+void follow_use(const Use& use, WorkId work, bool notes) {
+  notes = notes && work != 0;
+  constexpr std::size_t least_run = 32;
+  constexpr std::size_t most_run = 4096;
+  Use part = use;
+  for (HostAddress next = use.range.begin; next < use.range.end(); next = part.range.end()) {
+    const std::size_t bytes = std::min(use.range.end(), align_up(next + 1, most_run)) - next;
+    const bool is_run = next % 4 == 0 && bytes >= least_run;
+    part.range = {next, is_run ? bytes / 4 * 4 : bytes};
+    (is_run ? follow_run : follow_groups)(part, work, notes);
   }
 }
 

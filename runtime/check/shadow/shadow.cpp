@@ -61,7 +61,12 @@ void change_flags(HostRange range, Flags keep, Flags add) {
   for (HostAddress next = range.begin; next < range.end();) {
     const Cell cell(next);
     const std::span run(&cell.flags(), std::min(cell.room(), range.end() - next));
-    for (Flags& flags : run) flags = (flags & keep) | add;
+    // A page that is read before it is written faults twice.
+    if (keep == 0) {
+      std::ranges::fill(run, add);
+    } else {
+      for (Flags& flags : run) flags = (flags & keep) | add;
+    }
     next += run.size();
   }
 }
