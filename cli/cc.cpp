@@ -150,7 +150,8 @@ void add_gcc_flags(FlagList& flags, Family family, Target& target) {
   if (flags.links() && !flags.user_gave({"-shared", "-pie"})) flags.add({"-no-pie"});
 }
 
-void add_check_flags(FlagList& flags, Family family, const InstallTree& tree) {
+void add_check_flags(FlagList& flags, Family family, const Target& target,
+                     const InstallTree& tree) {
   const std::filesystem::path files = tree.plugins() / "check";
   if (std::error_code ignored; !exists(files, ignored))
     throw Error("this build of Ferry has no checker, which needs glibc 2.35 or later");
@@ -158,7 +159,9 @@ void add_check_flags(FlagList& flags, Family family, const InstallTree& tree) {
     if (flags.user_gave_prefix(other)) throw Error("--check cannot go with {}", other);
   }
   const auto read = [&](const char* name) { return "@" + (files / name).native(); };
-  flags.insist(read("compile"));
+  // GCC makes its GPU code as it links, and leaves that out under -fno-lto.
+  flags.insist(
+      read(target.is_gpu() && family != Family::clang ? "compile-for-gcc-ptx" : "compile"));
   if (family != Family::gfortran) flags.add({read(family == Family::clang ? "clang" : "gcc")});
   // Given as a flag, -fsanitize would make GCC link its own runtime.
   if (family != Family::clang) flags.add({"-specs=" + (files / "gcc.specs").native()});
@@ -340,7 +343,7 @@ Command compiler_command(const InstallTree& tree, const std::string& device, Che
   } else {
     add_gcc_flags(flags, family, target);
   }
-  if (checks) add_check_flags(flags, family, tree);
+  if (checks) add_check_flags(flags, family, target, tree);
   if (checks && target.is_gpu() && flags.links()) {
     flags.add({text("-Wl,--defsym={0}=1,--export-dynamic-symbol={0}",
                     virtual_gpu::checked_build_symbol)});

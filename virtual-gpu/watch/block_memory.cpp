@@ -38,7 +38,9 @@ BlockMemory::~BlockMemory() {
 
 void BlockMemory::begin_slice() {
   slice_ = launch_.shadow.begin_slice();
-  if (std::exchange(numbering_, launch_.shadow.numbering()) == launch_.shadow.numbering()) return;
+  const std::uint64_t last = std::exchange(numbering_, launch_.shadow.numbering());
+  if (last == 0 || last == numbering_) return;
+  precedents_ = {};
   next_number_ = end_of_numbers_ = 0;
   for (Recent& entry : recent_) entry.number = 0;
 }
@@ -183,7 +185,7 @@ Mask BlockMemory::record(const Operation& operation, Mask threads, Locks locks,
     const Recorder::Access access{
         operation.addresses, operation.bytes(), entry.number,
         has_values ? &operation.core.value(operation.instruction.operands[0]) : nullptr};
-    Recorder recorder(launch_, clocks_, *part.area, access);
+    Recorder recorder(launch_, clocks_, precedents_, *part.area, access);
     const bool is_row = operation.shape == Shape::row && part.threads == machine::all_lanes;
     const Recorder::Outcome outcome =
         is_row ? recorder.record_row() : recorder.record(part.threads);
@@ -209,8 +211,9 @@ void BlockMemory::record_bytes(const Operation& operation, const Part& part, Slo
         threads |= machine::lane_bit(lane);
     });
     const Recorder::Access access{addresses, 1, number, nullptr};
-    tell_first_uses(operation, access,
-                    Recorder(launch_, clocks_, *part.area, access).record(threads).first_uses);
+    tell_first_uses(
+        operation, access,
+        Recorder(launch_, clocks_, precedents_, *part.area, access).record(threads).first_uses);
   }
 }
 

@@ -76,10 +76,12 @@ class BlockMemory {
   BlockClocks& clocks_;
   std::uint32_t block_;
   std::shared_lock<std::shared_mutex> slice_;
+  /// 0 before the first slice.
   std::uint64_t numbering_ = 0;
   Slot next_number_ = 0;
   Slot end_of_numbers_ = 0;
   std::array<Recent, 64> recent_{};
+  Precedents precedents_{};
   std::vector<Area*> known_areas_;
   std::vector<std::unique_ptr<Area>> shared_areas_;
   /// The present operation's, and those of its threads that are at the host's memory.

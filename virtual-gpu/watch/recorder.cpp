@@ -121,19 +121,10 @@ void Recorder::visit_lanes(Mask lanes) {
     machine::for_each_bit(lanes, [&](unsigned lane) {
       const std::uint64_t address = access_.addresses[lane] + offset;
       const std::size_t index = (address - page_begin_) / sizeof(Piece);
-      const Cell cell = cell_at(index);
       const bool changes =
           access_.values == nullptr ||
           replace<Piece>(area_.at(address), (*access_.values)[lane] >> (8 * offset));
-      const Cell seen{seen_from(cell[0], lane), seen_from(cell[1], lane), seen_from(cell[2], lane)};
-      if (verdict_.is_particular || changes != last_changes_ ||
-          ((seen[0] ^ last_seen_[0]) | (seen[1] ^ last_seen_[1]) | (seen[2] ^ last_seen_[2])) !=
-              0) {
-        verdict_ = judge(cell, lane, changes);
-        last_seen_ = seen;
-        last_changes_ = changes;
-      }
-      apply(verdict_, index, lane, 1);
+      apply(verdict_on(index, lane, changes), index, lane, 1);
     });
   }
 }
@@ -165,7 +156,7 @@ void Recorder::visit_row(unsigned first, Count count) {
 
   for (unsigned cell = 0; cell < count;) {
     const Verdict verdict =
-        judge(cell_at(begin + cell), first + cell, machine::has_lane(changes, cell));
+        verdict_on(begin + cell, first + cell, machine::has_lane(changes, cell));
     const unsigned length = verdict.is_particular ? 1 : machine::first_lane(ends >> cell) + 1;
     if (length == count) return apply(verdict, begin, first, count);
     apply(verdict, begin + cell, first + cell, length);
@@ -187,22 +178,38 @@ void Recorder::apply(const Verdict& verdict, std::size_t index, unsigned lane, u
   if (verdict.is_signalled) outcome_.signalled |= lanes;
 }
 
-Recorder::Verdict Recorder::judge(const Cell& cell, unsigned lane, bool changes) {
+const Verdict& Recorder::verdict_on(std::size_t index, unsigned lane, bool changes) {
+  const Cell cell{page_->slots(0)[index], page_->slots(1)[index], page_->slots(2)[index]};
+  const Slot own = access_.number | (changes ? varied_bit : 0);
+  const Cell seen{seen_from(cell[0], lane), seen_from(cell[1], lane), seen_from(cell[2], lane)};
+  constexpr Slot scrambler = 0x9e3779b1U;
+  const Slot hash = (own + (3 * seen[0]) + (5 * seen[1])) * scrambler;
+  auto& [facts, verdict] = precedents_[(std::uint64_t{hash} * precedents_.size()) >> 32U];
+  if (((facts[0] ^ seen[0]) | (facts[1] ^ seen[1]) | (facts[2] ^ seen[2]) | (facts[3] ^ own)) !=
+          0 ||
+      verdict.is_particular) {
+    facts = {seen[0], seen[1], seen[2], own};
+    verdict = (cell[0] | cell[1] | cell[2]) == 0 ? Verdict{.slot = access_.number, .rank = 0}
+                                                 : judge(cell, lane, changes);
+  }
+  return verdict;
+}
+
+Verdict Recorder::judge(const Cell& cell, unsigned lane, bool changes) {
   Verdict verdict{.slot = access_.number, .is_particular = clocks_.tells_lanes_apart(own_.warp)};
-  if ((cell[0] | cell[1] | cell[2]) == 0) return {.rank = 0, .slot = access_.number};
   for (unsigned rank = 0; rank < slots_per_cell; ++rank) {
     if (cell[rank] == 0) continue;
     const Event& old = launch_.shadow.event(cell[rank]);
     verdict.is_first &= own_.writes && !old.writes;
     if (!is_ordered(cell[rank], lane, changes, verdict) || !stands_for(own_, old)) continue;
-    verdict.cleared |= 1U << rank;
+    verdict.cleared |= static_cast<std::uint8_t>(1U << rank);
     const bool is_same_time =
         old.block == own_.block && old.warp == own_.warp && old.time == own_.time;
     if (own_.writes && is_same_time && (changes || !old.writes || (cell[rank] & varied_bit) != 0))
       verdict.slot |= varied_bit;
   }
   choose_slot(cell, verdict);
-  verdict.cleared &= ~(1U << verdict.rank);
+  verdict.cleared &= static_cast<std::uint8_t>(~(1U << verdict.rank));
   return verdict;
 }
 
@@ -249,9 +256,9 @@ bool Recorder::is_heard_of(Slot slot, unsigned lane, bool changes, Verdict& verd
 /// orders a later access after both also orders it after the others.
 void Recorder::choose_slot(const Cell& cell, Verdict& verdict) const {
   std::array<const Event*, slots_per_cell> kept{};
-  std::array<unsigned, slots_per_cell> alike{};
+  std::array<std::uint8_t, slots_per_cell> alike{};
   unsigned alike_count = 0;
-  for (unsigned rank = slots_per_cell; rank-- > 0;) {
+  for (std::uint8_t rank = slots_per_cell; rank-- > 0;) {
     if (cell[rank] == 0 || machine::has_lane(verdict.cleared, rank)) {
       verdict.rank = rank;
       continue;
@@ -268,11 +275,11 @@ void Recorder::choose_slot(const Cell& cell, Verdict& verdict) const {
   if (verdict.rank < slots_per_cell || alike_count == 1) return;
   // One of a pair must go, or else a read.
   verdict.rank = slots_per_cell - 1;
-  for (unsigned rank = 0; rank < slots_per_cell; ++rank) {
+  for (std::uint8_t rank = 0; rank < slots_per_cell; ++rank) {
     if (!kept[rank]->writes) verdict.rank = rank;
   }
-  for (unsigned rank = 0; rank < slots_per_cell; ++rank) {
-    if (are_alike(*kept[rank], *kept[(rank + 1) % slots_per_cell])) verdict.rank = rank;
+  for (std::uint8_t rank = 0; rank < slots_per_cell; ++rank) {
+    if (are_alike(*kept[rank], *kept[(rank + 1U) % slots_per_cell])) verdict.rank = rank;
   }
 }
 

@@ -11,6 +11,30 @@
 
 namespace virtual_gpu::watch {
 
+using Cell = std::array<Slot, slots_per_cell>;
+
+/// What an access does to a cell.
+struct Verdict {
+  /// Without its lane.
+  Slot slot = 0;
+  /// A bit for each slot that the access makes needless.
+  std::uint8_t cleared = 0;
+  /// Where it goes; `slots_per_cell` if the cell says enough without it.
+  std::uint8_t rank = slots_per_cell;
+  bool is_first = true;
+  bool is_signalled = false;
+  /// It may not hold for another lane.
+  bool is_particular = false;
+};
+
+/// A block's recent verdicts: a loop meets the same events in each turn.
+struct Precedent {
+  /// The cell as the lane saw it, and the access's own event.
+  std::array<Slot, slots_per_cell + 1> facts{};
+  Verdict verdict;
+};
+using Precedents = std::array<Precedent, 64>;
+
 class Recorder {
  public:
   struct Access {
@@ -30,9 +54,11 @@ class Recorder {
     Mask signalled = 0;
   };
 
-  Recorder(LaunchWatch& launch, const BlockClocks& clocks, Area& area, const Access& access)
+  Recorder(LaunchWatch& launch, const BlockClocks& clocks, Precedents& precedents, Area& area,
+           const Access& access)
       : launch_(launch),
         clocks_(clocks),
+        precedents_(precedents),
         area_(area),
         access_(access),
         own_(launch.shadow.event(access.number)) {}
@@ -45,20 +71,6 @@ class Recorder {
   [[nodiscard]] const Page* page() const { return page_; }
 
  private:
-  using Cell = std::array<Slot, slots_per_cell>;
-  struct Verdict {
-    /// A bit for each slot that the access makes needless.
-    unsigned cleared = 0;
-    /// Where it goes; `slots_per_cell` if the cell says enough without it.
-    unsigned rank = slots_per_cell;
-    /// Without its lane.
-    Slot slot = 0;
-    bool is_first = true;
-    bool is_signalled = false;
-    /// It may not hold for another lane.
-    bool is_particular = false;
-  };
-
   void prefetch(Mask lanes) const;
   std::unique_lock<Page> open_page(std::uint64_t address);
   template <class Piece>
@@ -66,28 +78,23 @@ class Recorder {
   /// A whole warp's count comes as a constant, which spares the loops their tails.
   template <class Value, class Count>
   void visit_row(unsigned first, Count count);
-  [[nodiscard]] Cell cell_at(std::size_t index) const {
-    return {page_->slots(0)[index], page_->slots(1)[index], page_->slots(2)[index]};
-  }
   /// `changes` says whether a store gives the cell another value.
-  Verdict judge(const Cell& cell, unsigned lane, bool changes);
+  const Verdict& verdict_on(std::size_t index, unsigned lane, bool changes);
+  [[gnu::noinline]] Verdict judge(const Cell& cell, unsigned lane, bool changes);
   bool is_ordered(Slot slot, unsigned lane, bool changes, Verdict& verdict);
-  [[gnu::noinline]] bool is_heard_of(Slot slot, unsigned lane, bool changes, Verdict& verdict);
+  bool is_heard_of(Slot slot, unsigned lane, bool changes, Verdict& verdict);
   void choose_slot(const Cell& cell, Verdict& verdict) const;
   void apply(const Verdict& verdict, std::size_t index, unsigned lane, unsigned count);
 
   LaunchWatch& launch_;
   const BlockClocks& clocks_;
+  Precedents& precedents_;
   Area& area_;
   const Access& access_;
-  const Event own_;
+  const Event& own_;
   Page* page_ = nullptr;
   std::uint64_t page_begin_ = 0;
   Outcome outcome_;
-  /// The last verdict on a single lane, and what that lane saw.
-  Verdict verdict_{.is_particular = true};
-  Cell last_seen_{};
-  bool last_changes_ = false;
   /// The event whose clash with this one was noted last.
   Slot noted_ = 0;
 };

@@ -44,7 +44,7 @@ constexpr unsigned lane_shift = 27;
 /// The thread has also read the cell, or written another value, since its last synchronisation.
 constexpr Slot varied_bit = Slot{1} << 26U;
 constexpr Slot event_bits = varied_bit - 1;
-constexpr unsigned slots_per_cell = 3;
+constexpr std::uint8_t slots_per_cell = 3;
 
 /// Guarded by its own lock. What each access needs fits one line of the cache.
 class alignas(64) Page {

@@ -22,6 +22,14 @@ void* reserve(std::size_t bytes) {
   return memory;
 }
 
+/// One call is cheaper than a fault for each page. Older kernels refuse it, which does no harm.
+void populate(std::span<Flags> flags) {
+  constexpr std::size_t worth_a_call = 16 * page_bytes;
+  if (flags.size() < worth_a_call) return;
+  const HostAddress first = align_up(host_address(flags.data()), page_bytes);
+  madvise(to_pointer(first), flags.size() - page_bytes, MADV_POPULATE_WRITE);
+}
+
 /// Zeroes what has a page to itself by giving that back, and the rest in place.
 void zero(void* memory, std::size_t bytes) {
   const HostRange all = HostRange::of(memory, bytes);
@@ -63,6 +71,7 @@ void change_flags(HostRange range, Flags keep, Flags add) {
     const std::span run(&cell.flags(), std::min(cell.room(), range.end() - next));
     // A page that is read before it is written faults twice.
     if (keep == 0) {
+      populate(run);
       std::ranges::fill(run, add);
     } else {
       for (Flags& flags : run) flags = (flags & keep) | add;
