@@ -44,6 +44,8 @@ class GpuWatcher {
   struct Interest {
     bool in_reads;
     bool in_writes;
+    /// They may be told later, in any order, and so as longer rows.
+    bool can_wait;
   };
 
   enum class Model : std::uint8_t { openacc, openmp, cuda };
@@ -76,6 +78,9 @@ class GpuWatcher {
   virtual bool wants_launch() = 0;
   /// On that thread again, once the kernel has ended.
   virtual void end_launch(Model model, std::span<const Race> races) = 0;
+
+  /// `caller` is about to wait for a stream, an event or a context.
+  virtual void waiting(HostAddress caller) = 0;
 
   /// The line is 0 if it is not known. The function is as the GPU code names it.
   virtual Site site_of(std::string_view file, unsigned line, std::string_view function) = 0;

@@ -55,6 +55,19 @@ static int around_simd_loops(int mended) {
   return values[0] == 12;
 }
 
+/* All lanes store the pooled value, and fill the table.
+   simd_reduction_with_a_table: silent */
+static int simd_reduction_with_a_table(int mended) {
+  int sum = 0;
+#pragma omp target map(sum)
+#pragma omp simd reduction(+ : sum)
+  for (int i = 0; i < N; i++) {
+    volatile int table[] = {1, 3};
+    sum += table[i % 2];
+  }
+  return sum == 2 * N;
+}
+
 /* tasks_and_ordered_loops: silent */
 static int tasks_and_ordered_loops(int mended) {
   static int values[N];
@@ -80,6 +93,7 @@ int main(int argc, char** argv) {
   CASE(test_outside);
   CASE(lanes_of_one_thread);
   CASE(around_simd_loops);
+  CASE(simd_reduction_with_a_table);
   CASE(tasks_and_ordered_loops);
   return 2;
 }

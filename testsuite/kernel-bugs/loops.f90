@@ -142,6 +142,20 @@ contains
     end do
     one_element = field(0, 104) == 104
   end function
+
+  ! Under OpenMP, each team stores the address of the dummy argument back.
+  ! dummy_argument: silent
+  logical function dummy_argument(values, count)
+    integer, value :: count
+    real :: values(count)
+    integer :: i
+    !$acc parallel loop
+    !$omp target teams distribute parallel do
+    do i = 1, count
+      values(i) = values(i) + 1
+    end do
+    dummy_argument = all(values == 1)
+  end function
 end module
 
 program loops
@@ -159,6 +173,9 @@ program loops
   case ("stencil_in_place"); is_right = stencil_in_place(mended)
   case ("threads_of_one_team"); is_right = threads_of_one_team(mended)
   case ("one_element"); is_right = one_element(mended)
+  case ("dummy_argument")
+    allocate (field(n, 1), source=0.0)
+    is_right = dummy_argument(field, n)
   case default; is_right = .false.
   end select
   if (.not. is_right) call exit(1)

@@ -49,6 +49,10 @@ class Call {
   void wait(const Mark& mark) const;
   /// Does not.
   void finish(const Mark& mark) const { driver.scheduler.wait(lock_, mark); }
+  /// Tells the checker, if there is one, who is about to wait.
+  void announce_wait(const void* caller) const {
+    if (driver.watcher != nullptr) driver.watcher->waiting(ferry::host_address(caller));
+  }
   /// Does a little of the work, and fails with CUDA_ERROR_NOT_READY unless it was all done before.
   void query(const Mark& mark) const;
   /// Waits for all that the context has queued, even after a fault.

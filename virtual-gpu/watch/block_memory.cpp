@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
+#include <tuple>
 #include <utility>
 
 namespace virtual_gpu::watch {
@@ -43,6 +45,11 @@ void BlockMemory::begin_slice() {
   precedents_ = {};
   next_number_ = end_of_numbers_ = 0;
   for (Recent& entry : recent_) entry.number = 0;
+}
+
+void BlockMemory::end_slice() {
+  for (Recent& entry : recent_) tell_untold(entry);
+  slice_ = {};
 }
 
 Area* BlockMemory::shared_area(const machine::Core& core, std::uint64_t address,
@@ -124,6 +131,14 @@ Mask BlockMemory::admit(const Operation& operation, Area& area, Mask threads) {
   return fitting;
 }
 
+bool BlockMemory::changes_nothing(const Operation& operation) const {
+  const unsigned lane = first_lane(operation.threads);
+  const Area& area = *parts_.front().area;
+  const std::uint64_t value = operation.operand(0, lane);
+  return area.extent.memory != Memory::runtime &&
+         std::memcmp(area.at(operation.addresses[lane]), &value, operation.bytes()) == 0;
+}
+
 void BlockMemory::carry_out(const Operation& operation) {
   machine::Core& core = operation.core;
   const ptx::Instruction& instruction = operation.instruction;
@@ -189,8 +204,12 @@ Mask BlockMemory::record(const Operation& operation, Mask threads, Locks locks,
     const bool is_row = operation.shape == Shape::row && part.threads == machine::all_lanes;
     const Recorder::Outcome outcome =
         is_row ? recorder.record_row() : recorder.record(part.threads);
-    if (outcome.first_uses != 0 && !operation.probe.is_copy)
-      tell_first_uses(operation, access, outcome.first_uses);
+    const Mask first_uses = operation.probe.is_copy ? 0 : outcome.first_uses;
+    if (is_row && first_uses == machine::all_lanes) {
+      tell_row(operation, outcome.can_wait);
+    } else if (first_uses != 0) {
+      tell_first_uses(operation, access, first_uses);
+    }
     signalled |= outcome.signalled;
     if (!reads_one_value) continue;
     entry.readers = threads;
@@ -217,13 +236,30 @@ void BlockMemory::record_bytes(const Operation& operation, const Part& part, Slo
   }
 }
 
+void BlockMemory::tell_row(const Operation& operation, bool can_wait) {
+  constexpr std::size_t most_untold = std::size_t{16} << 10U;
+  Recent& entry = recent(operation.instruction);
+  const ferry::HostRange row{operation.addresses[0],
+                             std::size_t{machine::warp_size} * operation.bytes()};
+  const GpuWatcher::Use use = use_of(operation, row, operation.bytes());
+  GpuWatcher::Use& untold = entry.untold;
+  if (std::tuple(untold.range.end(), untold.site, untold.value_bytes, untold.reads, untold.writes,
+                 untold.is_atomic) ==
+      std::tie(row.begin, use.site, use.value_bytes, use.reads, use.writes, use.is_atomic)) {
+    untold.range.size += row.size;
+  } else {
+    tell_untold(entry);
+    untold = use;
+  }
+  if (!can_wait || untold.range.size >= most_untold) tell_untold(entry);
+}
+
+void BlockMemory::tell_untold(Recent& entry) {
+  if (!entry.untold.range.empty()) launch_.watcher.used(std::exchange(entry.untold, {}));
+}
+
 void BlockMemory::tell_first_uses(const Operation& operation, const Recorder::Access& access,
                                   Mask threads) {
-  if (threads == machine::all_lanes && operation.shape == Shape::row &&
-      !operation.probe.is_partial) {
-    const ferry::HostRange row{access.addresses[0], std::size_t{machine::warp_size} * access.bytes};
-    return launch_.watcher.used(use_of(operation, row, access.bytes));
-  }
   while (threads != 0) {
     ferry::HostRange run{access.addresses[first_lane(threads)], 0};
     for (; threads != 0 && access.addresses[first_lane(threads)] == run.end();

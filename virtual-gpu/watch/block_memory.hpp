@@ -23,7 +23,7 @@ class BlockMemory {
   ~BlockMemory();
 
   void begin_slice();
-  void end_slice() { slice_ = {}; }
+  void end_slice();
 
   /// A quick look, by the first lane: no instruction is for a runtime's variable and for data at
   /// once.
@@ -35,6 +35,8 @@ class BlockMemory {
   void forget_operation() { on_host_ = 0; }
   /// Comes first for each operation. It reports strays, and returns the threads to be recorded.
   Mask locate(const Operation& operation);
+  /// For a store by one thread.
+  [[nodiscard]] bool changes_nothing(const Operation& operation) const;
   /// Returns those of the threads that have read a signal.
   Mask record(const Operation& operation, Mask threads, Locks locks, bool compares_values);
   void carry_out(const Operation& operation);
@@ -55,6 +57,8 @@ class BlockMemory {
     Mask readers = 0;
     std::uint64_t address = 0;
     const Page* page = nullptr;
+    /// First uses that the watcher has yet to hear of.
+    GpuWatcher::Use untold{};
   };
 
   Recent& recent(const ptx::Instruction& instruction) {
@@ -69,6 +73,8 @@ class BlockMemory {
   [[gnu::noinline]] void record_bytes(const Operation& operation, const Part& part, Slot number);
   [[gnu::noinline]] void tell_first_uses(const Operation& operation, const Recorder::Access& access,
                                          Mask threads);
+  void tell_row(const Operation& operation, bool can_wait);
+  void tell_untold(Recent& entry);
   [[gnu::noinline]] GpuWatcher::Use use_of(const Operation& operation, ferry::HostRange range,
                                            unsigned value_bytes);
 

@@ -70,11 +70,13 @@ bool BlockWatch::is_whole_warp(const machine::Core& core, const ptx::Instruction
   const std::uint64_t offset = launch_->facts->simd_marks() + (sizeof mark * core.warp->index);
   if (offset + sizeof mark <= core.shared.size())
     std::memcpy(&mark, &core.shared[offset], sizeof mark);
-  if (mark != 0) return false;
-  mode.is_in_hidden_simd =
-      facts_->may_hide_simd && (mode.is_in_hidden_simd || lanes != machine::all_lanes ||
-                                !has_stride(core.value(instruction.operands[1]), 0));
-  return !mode.is_in_hidden_simd;
+  const auto lanes_differ = [&] {
+    return lanes != machine::all_lanes || !has_stride(core.value(instruction.operands[1]), 0);
+  };
+  mode.has_pooled = mode.has_pooled && !lanes_differ();
+  mode.is_in_simd = !mode.has_pooled &&
+                    (mark != 0 || (facts_->may_hide_simd && (mode.is_in_simd || lanes_differ())));
+  return !mode.is_in_simd;
 }
 
 void BlockWatch::access(machine::Core& core, const ptx::Instruction& instruction, Mask lanes) {
@@ -130,7 +132,9 @@ void BlockWatch::watch(const Operation& operation) {
     return synchronizer_.carry_out(operation, operation.threads);
   }
   const Mask threads = memory_.locate(operation);
-  if (threads == 0) return memory_.carry_out(operation);
+  if (threads == 0 || (probe.is_write_back && probe.role == Role::plain &&
+                       operation.is_whole_warp && memory_.changes_nothing(operation)))
+    return memory_.carry_out(operation);
   if (!probe.may_lock) synchronizer_.settle(operation.warp, threads);
 
   const bool synchronizes = probe.role == Role::atomic ||
@@ -170,8 +174,11 @@ void BlockWatch::lanes_part(const machine::Core& core, const ptx::Instruction& b
 }
 
 void BlockWatch::lanes_meet(unsigned warp, const ptx::Instruction& instruction, Mask lanes) {
-  if (lanes == machine::all_lanes) modes_[warp].is_single = false;
-  if (instruction.opcode != ptx::Opcode::shuffle) modes_[warp].is_in_hidden_simd = false;
+  WarpMode& mode = modes_[warp];
+  if (lanes == machine::all_lanes) mode.is_single = false;
+  mode.has_pooled =
+      (mode.is_in_simd || mode.has_pooled) && instruction.opcode != ptx::Opcode::warp_barrier;
+  mode.is_in_simd = false;
   clocks_.meet(warp, lanes);
 }
 

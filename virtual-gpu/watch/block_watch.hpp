@@ -28,8 +28,10 @@ class BlockWatch final : public machine::BlockMonitor {
   struct WarpMode {
     /// In OpenACC: the other lanes wait for lane 0.
     bool is_single = false;
-    /// In GCC's OpenMP: the lanes have differed, in a simd loop that has no marks.
-    bool is_in_hidden_simd = false;
+    /// In GCC's OpenMP: the last access was in a simd loop.
+    bool is_in_simd = false;
+    /// Its lanes have since pooled their sums or last values, and all store those alike.
+    bool has_pooled = false;
     unsigned barrier = 0;
   };
 

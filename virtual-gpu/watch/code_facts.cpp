@@ -52,6 +52,7 @@ class Examiner {
     facts_.probes = std::vector<Probe>(routine_.steps.size());
     if (!facts_.is_libgomp) flow_.emplace(routine_);
     for (std::uint32_t step = 0; step < routine_.steps.size(); ++step) {
+      has_called_ |= at(step).opcode == Opcode::call;
       if (!ptx::touches_memory(at(step).opcode)) continue;
       Probe& probe = facts_.probes[step];
       probe.handler = machine::memory_handler(at(step));
@@ -83,6 +84,8 @@ class Examiner {
     probe.releases = is_atomic && instruction.opcode != Opcode::load;
     if (instruction.opcode == Opcode::store) {
       probe.is_update = read_addresses_.contains(flow.address_key(step)) || flow.accumulates(step);
+      probe.is_write_back = is_gccs_ && has_called_ && probe.is_update &&
+                            is_made_by(flow.origin_of(step, 0), Opcode::load);
       probe.operation = operation_of(flow.origin_of(step, 0));
       return;
     }
@@ -163,6 +166,7 @@ class Examiner {
   /// libgomp's functions need none.
   std::optional<DataFlow> flow_;
   std::set<std::uint64_t> read_addresses_;
+  bool has_called_ = false;
 };
 
 GpuWatcher::Memory memory_of_shared(std::string_view name) {

@@ -46,6 +46,8 @@ struct Probe {
   /// A load of memcpy's, which may move bytes that were never written.
   bool is_copy = false;
   bool is_update = false;
+  /// GCC gives a parallel region copies of small variables, and stores them back, changed or not.
+  bool is_write_back = false;
   std::string_view operation{};
   /// Filled in when it is first needed.
   mutable std::atomic<ferry::Site> site{ferry::Site::unknown};
@@ -71,8 +73,7 @@ class CodeFacts {
   const Probe& probe_at(std::uint32_t place);
   ferry::Site site_at(std::uint32_t place, GpuWatcher& watcher);
 
-  /// GCC's atomic reads are plain loads.
-  [[nodiscard]] bool hides_atomic_reads() const { return is_gccs_; }
+  [[nodiscard]] bool is_gccs() const { return is_gccs_; }
   /// Where in shared memory GCC's OpenMP code notes, for each warp, that it is in a simd loop.
   [[nodiscard]] std::uint64_t simd_marks() const { return simd_marks_; }
   [[nodiscard]] GpuWatcher::Model model_of(const machine::Launch& launch) const;

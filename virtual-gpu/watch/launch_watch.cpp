@@ -1,5 +1,6 @@
 #include "virtual-gpu/watch/launch_watch.hpp"
 
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -15,8 +16,17 @@ std::unique_ptr<machine::BlockMonitor> LaunchWatch::begin_block(std::uint64_t nu
   return std::make_unique<BlockWatch>(shared_from_this(), static_cast<std::uint32_t>(number));
 }
 
+Area* LaunchWatch::known_area_at(std::uint64_t address) {
+  const std::lock_guard lock(areas_mutex_);
+  const auto after = areas_.upper_bound({address, ~0ULL});
+  Area* area = after == areas_.begin() ? nullptr : std::prev(after)->second.get();
+  const bool holds = area != nullptr && area->extent.range.contains(address);
+  return holds && area->extent.memory != Memory::runtime ? area : nullptr;
+}
+
 Area* LaunchWatch::area_at(std::uint64_t address) {
   using Kind = machine::Region::Kind;
+  if (Area* known = known_area_at(address)) return known;
   std::shared_ptr<const machine::Region> region = launch.memory->at_or_below(address);
   if (region && address - region->begin >= region->reachable_bytes()) region = nullptr;
   if (region && (region->devices & launch.devices) == 0) return nullptr;

@@ -47,6 +47,7 @@ class LaunchWatch final : public machine::Monitor,
   Signals signals;
 
  private:
+  Area* known_area_at(std::uint64_t address);
   GpuWatcher::Deed deed_of(const Event& event, unsigned lane);
 
   std::mutex areas_mutex_;

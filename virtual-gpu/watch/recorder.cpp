@@ -77,6 +77,7 @@ std::unique_lock<Page> Recorder::open_page(std::uint64_t address) {
   const std::size_t index = area_.page_index(address);
   page_ = &area_.page(index, launch_.watcher);
   page_begin_ = area_.page_begin(index);
+  outcome_.can_wait &= page_->interest.can_wait;
   if (own_.writes && (own_.is_atomic || own_.locks != 0) && !page_->has_signals.load())
     page_->has_signals.store(true);
   std::unique_lock lock(*page_);
@@ -220,8 +221,9 @@ bool Recorder::is_ordered(Slot slot, unsigned lane, bool changes, Verdict& verdi
   verdict.is_signalled |= old.writes && !own_.writes && (shares_lock || old.is_atomic);
   if (clocks_.is_before(old, old_lane, own_, lane)) return true;
 
+  // GCC's atomic reads are plain loads.
   const auto may_be_atomic = [&](const Event& event) {
-    return event.is_atomic || (!event.writes && launch_.facts->hides_atomic_reads());
+    return event.is_atomic || (!event.writes && launch_.facts->is_gccs());
   };
   if ((!old.writes && !own_.writes) || shares_lock || (may_be_atomic(old) && may_be_atomic(own_)) ||
       area_.extent.memory == GpuWatcher::Memory::runtime)
@@ -239,6 +241,12 @@ bool Recorder::is_heard_of(Slot slot, unsigned lane, bool changes, Verdict& verd
   }
   const bool is_equal =
       old.writes && own_.writes && !old.is_atomic && !changes && (slot & varied_bit) == 0;
+  if (area_.extent.memory == Memory::working) {
+    // GCC lets a simd loop's lanes share its local arrays, which is harmless for a table of
+    // constants.
+    const bool is_among_lanes = launch_.facts->is_gccs() && closeness(old, own_) == 2;
+    if (is_equal || (is_among_lanes && !(old.writes && own_.writes && changes))) return false;
+  }
   const Slot clash = (slot & event_bits) | (is_equal ? varied_bit : 0);
   if (std::exchange(noted_, clash) != clash) {
     launch_.note({area_.extent,

@@ -52,6 +52,8 @@ class Recorder {
     Mask first_uses = 0;
     /// Lanes that have read what an atomic or the holder of their lock wrote.
     Mask signalled = 0;
+    /// As all its pages' interests say.
+    bool can_wait = true;
   };
 
   Recorder(LaunchWatch& launch, const BlockClocks& clocks, Precedents& precedents, Area& area,

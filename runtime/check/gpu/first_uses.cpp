@@ -40,7 +40,7 @@ GpuWatcher::Interest interest_in(HostRange data) {
   if ((found & flag::device) == 0) return {};
   const bool matters =
       (found & (not_current | flag::queued)) != 0 || records().kernels_work.load() != 0;
-  return {matters, matters || has_instrumented_code()};
+  return {matters, matters || has_instrumented_code(), (found & not_current) == 0};
 }
 
 void follow_first_use(const GpuWatcher::Use& use) {

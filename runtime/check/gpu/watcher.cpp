@@ -6,6 +6,7 @@
 #include "runtime/check/gpu/first_uses.hpp"
 #include "runtime/check/gpu/lines.hpp"
 #include "runtime/check/gpu/races.hpp"
+#include "runtime/check/shadow/code.hpp"
 #include "runtime/check/shadow/heap.hpp"
 #include "runtime/check/shadow/stray_access.hpp"
 #include "runtime/check/shadow/thread.hpp"
@@ -35,6 +36,15 @@ class Watcher final : public GpuWatcher {
     const InChecker own;
     const std::lock_guard lock(records().mutex);
     report_races(model, races);
+  }
+
+  /// Which queues the program's own CUDA code has a hold on is not known, so it counts for all.
+  void waiting(HostAddress caller) override {
+    if (is_runtime(caller)) return;
+    const InChecker own;
+    const std::lock_guard lock(records().mutex);
+    for (const auto& [label, device] : records().devices) records().order.wait(label, {}, {});
+    ++records().generation;
   }
 
   Site site_of(std::string_view file, unsigned line, std::string_view function) override {

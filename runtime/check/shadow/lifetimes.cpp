@@ -193,6 +193,8 @@ void on_associated(DeviceRecords& device, const Transfer& data, Site site) {
 }
 
 void on_declared(DeviceRecords& device, const Transfer& data, const void* contents) {
+  // An indirect function is present too, at an address on a GPU that is no memory.
+  if (bits(data.device) >= alias_offset) return;
   const auto mapping = add_mapping(device, data, Site::unknown, Mapped::Kind::declared);
   if (!mapping) return;
   change_flags(data.host, flag::queued, flag::mapped | flag::shared);

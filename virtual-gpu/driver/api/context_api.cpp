@@ -136,7 +136,11 @@ CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
 }
 
 CUresult cuCtxSynchronize() {
-  return call(__func__, [&](const Call& call) { call.synchronize(call.current_context()); });
+  const void* caller = __builtin_return_address(0);
+  return call(__func__, [&](const Call& call) {
+    call.announce_wait(caller);
+    call.synchronize(call.current_context());
+  });
 }
 
 }  // extern "C"

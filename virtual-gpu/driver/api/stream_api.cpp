@@ -44,7 +44,11 @@ CUresult cuStreamDestroy(CUstream stream) {
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {
-  return call(__func__, [&](const Call& call) { call.wait(end_of(call, call.stream(stream))); });
+  const void* caller = __builtin_return_address(0);
+  return call(__func__, [&](const Call& call) {
+    call.announce_wait(caller);
+    call.wait(end_of(call, call.stream(stream)));
+  });
 }
 
 CUresult cuStreamQuery(CUstream stream) {
@@ -105,7 +109,11 @@ CUresult cuEventQuery(CUevent event) {
 }
 
 CUresult cuEventSynchronize(CUevent event) {
-  return call(__func__, [&](const Call& call) { call.wait(Mark(event_of(call, event).mark)); });
+  const void* caller = __builtin_return_address(0);
+  return call(__func__, [&](const Call& call) {
+    call.announce_wait(caller);
+    call.wait(Mark(event_of(call, event).mark));
+  });
 }
 
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
