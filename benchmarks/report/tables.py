@@ -85,6 +85,26 @@ def check(samples: Samples) -> Iterator[str]:
     yield table(["Build"], columns, map(row, samples.builds))
 
 
+def races(samples: Samples) -> Iterator[str]:
+    """A workload is a kernel and its MiB of data, and has a twin for its memory."""
+
+    def row(build: str, kernel: str) -> list[str]:
+        cells = [title(build), f"`{kernel}`"]
+        for size in sizes:
+            plain, checked = map(median, samples.sides(build, f"{kernel}_{size}"))
+            cells += [cell(checked, 0), cell(quotient(checked, plain), 1)]
+            plain, checked = map(median, samples.sides(build, f"{kernel}_{size}_memory"))
+            cells.append(cell(None if plain is None or checked is None else checked - plain, 1))
+        return cells
+
+    names = [name.split("_") for name in samples.workloads]
+    kernels = dict.fromkeys(name[0] for name in names)
+    sizes = dict.fromkeys(name[1] for name in names)
+    columns = [text for size in sizes for text in (f"{size} MiB: checked, ns", "Ratio", "Bytes")]
+    rows = (row(build, kernel) for build in samples.builds for kernel in kernels)
+    yield table(["Build", "Kernel"], columns, rows)
+
+
 def virtual(samples: Samples) -> Iterator[str]:
     def row(build: str) -> list[str]:
         sides = samples.sides(build, "large_loop")
@@ -164,6 +184,7 @@ PARTS: dict[str, Callable[[Samples], Iterator[str]]] = {
     "tuner": tuner,
     "profile": profile,
     "check": check,
+    "races": races,
     "eviction": eviction,
     "tasks": tasks,
     "scale": scale,

@@ -81,11 +81,16 @@ class Tables(unittest.TestCase):
         lines += rounds("Clang", "solver_MiB", stock=[70], ferry=[182])
         self.assertEqual(report("check", lines)[-1], "| Clang | 10 | 64 | 6.4 | 70 | 182 | 2.6 |")
 
+    def test_races_has_the_ratio_of_times_and_the_difference_of_memory(self) -> None:
+        lines = ["Clang stock triad_16 20 ok", "Clang stock triad_16_memory 2.5 ok"]
+        lines += ["Clang ferry triad_16 50 ok", "Clang ferry triad_16_memory 4.75 ok"]
+        self.assertEqual(report("races", lines)[-1], "| Clang | `triad` | 50 | 2.5 | 2.2 |")
+
     def test_the_docs_have_the_headings_that_are_printed(self) -> None:
         page = (SOURCE / "docs/performance.md").read_text(encoding="utf-8").splitlines()
         builds = ("GCC_OpenACC", "GCC_OpenMP", "Clang")
         lines = [line for build in builds for line in rounds(build, "solver", stock=[1], ferry=[1])]
-        for part in ("calls", "host", "profile", "check", "eviction", "tasks", "scale"):
+        for part in ("calls", "host", "profile", "check", "races", "eviction", "tasks", "scale"):
             with self.subTest(part):
                 heading = next(line for line in report(part, lines) if line.startswith("|"))
                 self.assertTrue(heading in page, heading)

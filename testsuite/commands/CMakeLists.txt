@@ -4,7 +4,7 @@ set(environment
   "GCC=${FERRY_TEST_GCC}" "GXX=${FERRY_TEST_GXX}" "GFORTRAN=${FERRY_TEST_GFORTRAN}"
   "CLANG=${FERRY_TEST_CLANG}" "LLVM_LIB_DIR=${llvm_lib_dir}" GPU_ARCH=${FERRY_TEST_GPU_ARCH}
   LONG_SUITE=$<BOOL:${FERRY_TEST_ALL}>)
-foreach(name bad-input cc check clang devices driver-calls errors faults findings gcc info inspect install memory mpi observers output-files profiles run tasks speed structure)
+foreach(name bad-input cc check clang devices driver-calls errors faults findings gcc info inspect install memory mpi observers output-files profiles races run tasks speed structure)
   ferry_test(commands/${name} COMMAND ${FERRY_BATS} --print-output-on-failure
     "${CMAKE_CURRENT_SOURCE_DIR}/${name}.bats" ENVIRONMENT ${environment})
 endforeach()

@@ -35,7 +35,8 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
   includes_only plugins/cuda 'threads/|cache/|plugins/(cuda|common)/'
   includes_only virtual-gpu/ptx 'virtual-gpu/ptx/'
   includes_only virtual-gpu/machine 'virtual-gpu/(ptx|machine)/'
-  includes_only virtual-gpu/driver 'threads/|virtual-gpu/|plugins/cuda/driver_api\.hpp|runtime/(base|binary)/'
+  includes_only virtual-gpu/watch 'virtual-gpu/(ptx|machine|watch)/|runtime/events/gpu_watcher'
+  includes_only virtual-gpu/driver 'threads/|virtual-gpu/|plugins/cuda/driver_api\.hpp|runtime/(base|binary)/|runtime/events/gpu_watcher'
 }
 
 @test "only the backend touches the plugin's table" {

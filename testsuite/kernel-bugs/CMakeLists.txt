@@ -41,3 +41,12 @@ add_cases(acc-levels.c acc ${by_gcc})
 add_cases(omp-teams.c omp ${by_gcc} ${by_clang})
 add_cases(gomp-sections.c omp ${by_gcc})
 add_programs_target(kernel_bug_programs)
+
+foreach(set programs libgomp)
+  ferry_test(kernel-bugs/no-false-alarms.${set}
+    MISSING ${long_suite_missing} ${gcc-ptx_missing} ${cuda_plugin_missing} ${checker_missing}
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/no-false-alarms" ${set} "${PROJECT_BINARY_DIR}"
+    ENVIRONMENT "GCC=${FERRY_TEST_GCC}" "GXX=${FERRY_TEST_GXX}" "GFORTRAN=${FERRY_TEST_GFORTRAN}"
+      FERRY_VIRTUAL_ARCH=${FERRY_TEST_GPU_ARCH})
+  set_tests_properties(kernel-bugs/no-false-alarms.${set} PROPERTIES TIMEOUT 3600 RUN_SERIAL ${FERRY_TEST_ALL})
+endforeach()
