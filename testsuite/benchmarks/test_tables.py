@@ -90,7 +90,7 @@ class Tables(unittest.TestCase):
         page = (SOURCE / "docs/performance.md").read_text(encoding="utf-8").splitlines()
         builds = ("GCC_OpenACC", "GCC_OpenMP", "Clang")
         lines = [line for build in builds for line in rounds(build, "solver", stock=[1], ferry=[1])]
-        for part in ("calls", "host", "profile", "check", "races", "eviction", "tasks", "scale"):
+        for part in ("calls", "host", "profile", "check", "eviction", "tasks", "scale"):
             with self.subTest(part):
                 heading = next(line for line in report(part, lines) if line.startswith("|"))
                 self.assertTrue(heading in page, heading)

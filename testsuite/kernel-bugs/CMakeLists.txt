@@ -21,6 +21,10 @@ function(add_cases source model)
       set(libraries -foffload-options=-latomic)
     endif()
     foreach(level IN LISTS levels)
+      # Unoptimised, GCC gives simd no lanes, and Clang gives one thread to a region that wants a few.
+      if(level STREQUAL O0 AND "${source} ${flavour}" MATCHES "^gomp-|^omp-.* clang")
+        continue()
+      endif()
       set(program ${name}-${model}-${level})
       ferry_build_program(${program} ${source} ${flavour} ${model} -g -${level} ${libraries})
       ferry_test(kernel-bugs/${program}.${flavour} MISSING ${${flavour}_missing} ${cuda_plugin_missing} ${checker_missing}

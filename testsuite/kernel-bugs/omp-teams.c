@@ -212,7 +212,7 @@ static int flag_comes_too_soon(int mended) {
       is_set = is_ready;
     }
 #pragma omp flush
-    /* flag_comes_too_soon: data-race 'data' */
+    /* flag_comes_too_soon: data-race 'data'.*make both accesses */
     seen = data;
   }
   return seen == 7;

@@ -103,8 +103,8 @@ Recorder::Outcome Recorder::record_row() {
   for (unsigned first = 0; first < warp_size;) {
     const auto lock = open_page(access_.addresses[first]);
     const std::uint64_t room = page_begin_ + Page::most_bytes - access_.addresses[first];
-    const auto end =
-        static_cast<unsigned>(std::min<std::uint64_t>(warp_size, first + (room / access_.bytes)));
+    const auto end = static_cast<unsigned>(
+        std::min<std::uint64_t>(warp_size, first + (room >> std::countr_zero(access_.bytes))));
     for_size(page_->cell_bytes(), [&]<class Piece>(Piece) {
       if (sizeof(Piece) != access_.bytes)
         return visit_lanes<Piece>(machine::all_lanes >> (warp_size - (end - first)) << first);
@@ -142,21 +142,27 @@ void Recorder::visit_row(unsigned first, Count count) {
     });
   }
   // The cells that end a run: the next one needs another verdict.
+  const Slot* one = page_->slots(0) + begin;
+  const Slot* two = page_->slots(1) + begin;
+  const Slot* three = page_->slots(2) + begin;
+  // It looks one cell past the row, where there is always a slot.
+  const auto step = [](const Slot* slots) { return seen_from(slots[1], 1) ^ slots[0]; };
   Mask ends = machine::lane_bit(count - 1);
-  Mask taken = 0;
-  for (unsigned rank = 0; rank < page_->ranks(); ++rank) {
-    const Slot* slots = page_->slots(rank) + begin;
-    const Mask in_use = cells_where(count, [&](auto cell) { return slots[cell] != 0; });
-    if (in_use == 0) continue;
-    taken |= in_use;
-    // It looks one cell past the row, where there is always a slot.
-    ends |=
-        cells_where(count, [&](auto cell) { return seen_from(slots[cell + 1], 1) != slots[cell]; });
+  if (page_->ranks() == 1) {
+    ends |= cells_where(count, [&](auto cell) { return step(one + cell) != 0; });
+  } else {
+    ends |= cells_where(count, [&](auto cell) {
+      return (step(one + cell) | step(two + cell) | step(three + cell)) != 0;
+    });
   }
-  ends |= (changes ^ (changes >> 1U)) & taken;
+  if (const Mask flips = (changes ^ (changes >> 1U)) & ~ends; flips != 0) {
+    ends |= flips & cells_where(count, [&](auto cell) {
+              return (one[cell] | two[cell] | three[cell]) != 0;
+            });
+  }
 
   for (unsigned cell = 0; cell < count;) {
-    const Verdict verdict =
+    const Verdict& verdict =
         verdict_on(begin + cell, first + cell, machine::has_lane(changes, cell));
     const unsigned length = verdict.is_particular ? 1 : machine::first_lane(ends >> cell) + 1;
     if (length == count) return apply(verdict, begin, first, count);

@@ -12,7 +12,7 @@ namespace virtual_gpu::watch {
 namespace {
 
 /// Nothing writes them.
-constinit std::array<Slot, Page::most_bytes> empty_slots{};
+constinit std::array<Slot, Page::most_bytes + 1> empty_slots{};
 
 /// Slots that the next launch can use without faulting their memory in again.
 class SpareSlots {

@@ -86,6 +86,9 @@ std::string mend_for(Mistake mistake, Model model, const GpuWatcher::Race& race,
     case Mistake::unreduced_scalar:
       return text("add {} to each parallel loop around it, or make the update `{}`", reduction,
                   atomic);
+    case Mistake::unordered_scalar:
+      return text("make both accesses `{}`, or put a barrier or a kernel's end between them",
+                  atomic);
     case Mistake::unguarded_update:
       return text("make the update `{}`, or sum into a scalar with a `reduction`", atomic);
     case Mistake::shared_scratch:

@@ -11,6 +11,7 @@ namespace ferry::check::gpu {
 
 enum class Mistake : std::uint8_t {
   unreduced_scalar,
+  unordered_scalar,
   unguarded_update,
   shared_scratch,
   dependence,

@@ -44,8 +44,8 @@ Mistake diagnose(const std::vector<Race>& races) {
   const bool is_scalar =
       first.area.range.size <= 2 * first.value.size && first.area.range.size <= sizeof(long double);
   if (any(has_two_writes) && overwrites_value) return Mistake::shared_scratch;
-  if (is_scalar && !overwrites_value) return Mistake::unreduced_scalar;
-  if (any(has_two_writes)) return Mistake::unguarded_update;
+  if (any(has_two_writes)) return is_scalar ? Mistake::unreduced_scalar : Mistake::unguarded_update;
+  if (first.area.range.size == first.value.size) return Mistake::unordered_scalar;
   const bool is_in_one_group =
       !any([](const Race& race) { return race.earlier.thread.group != race.later.thread.group; });
   return is_in_one_group && first.earlier.site != first.later.site ? Mistake::missing_barrier

@@ -22,11 +22,12 @@ void* reserve(std::size_t bytes) {
   return memory;
 }
 
-/// The shadow of a large array is faulted in much faster in large pages.
-void prefer_large_pages(const Cell& cell, std::size_t bytes) {
-  if (bytes < Chunk::bytes) return;
-  madvise(cell.chunk->flags, sizeof Chunk::flags, MADV_HUGEPAGE);
-  madvise(cell.chunk->queued_writers, 2 * sizeof Chunk::queued_writers, MADV_HUGEPAGE);
+/// One call is cheaper than a fault for each page. Older kernels refuse it, which does no harm.
+void populate(std::span<Flags> flags) {
+  constexpr std::size_t worth_a_call = 16 * page_bytes;
+  if (flags.size() < worth_a_call) return;
+  const HostAddress first = align_up(host_address(flags.data()), page_bytes);
+  madvise(to_pointer(first), flags.size() - page_bytes, MADV_POPULATE_WRITE);
 }
 
 /// Zeroes what has a page to itself by giving that back, and the rest in place.
@@ -70,7 +71,7 @@ void change_flags(HostRange range, Flags keep, Flags add) {
     const std::span run(&cell.flags(), std::min(cell.room(), range.end() - next));
     // A page that is read before it is written faults twice.
     if (keep == 0) {
-      prefer_large_pages(cell, run.size());
+      populate(run);
       std::ranges::fill(run, add);
     } else {
       for (Flags& flags : run) flags = (flags & keep) | add;
