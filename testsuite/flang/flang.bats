@@ -21,7 +21,7 @@ ferry:   .* launched at $(at launch) in fault$" ./mistakes fault
     run -0 ./mistakes dump
     [[ $output == *"2 mappings"*"'rho(1:32)' "*"(256 bytes), mapped at $(at first)"* ]]
     run -0 "$FERRY" run --profile -- ./mistakes
-    for mark in first update last; do [[ $output == *" $(at $mark) in MISTAKES (omp target"* ]]; done
+    for mark in first update plain region last; do [[ $output == *" $(at $mark) in MISTAKES (omp target"* ]]; done
     for mark in deferred later; do [[ $output == *" $(at $mark) in defer (omp target"* ]]; done
   done
 }

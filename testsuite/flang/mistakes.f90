@@ -56,6 +56,14 @@ program mistakes
   ! update
   !$omp target update to(rho(1:8))
   call defer
+  ! plain
+  !$omp target map(rho(1:32))
+  rho(2) = 3
+  !$omp end target
+  ! region
+  !$omp target data map(rho(1:32))
+  call defer
+  !$omp end target data
   if (mistake == "partly") call map_all
   if (mistake == "absent") call need
   if (mistake == "fault") call fault(16_8)

@@ -8,8 +8,10 @@
 #include "runtime/frontends/flang/imports.hpp"
 #include "runtime/frontends/flang/libomp.hpp"
 #include "runtime/frontends/flang/ordered.hpp"
+#include "runtime/frontends/flang/sites.hpp"
 #include "runtime/frontends/flang/target_tasks.hpp"
 #include "runtime/frontends/flang/team.hpp"
+#include "runtime/frontends/llvm/entries.hpp"
 
 namespace ferry::flang {
 namespace {
@@ -42,8 +44,13 @@ LoadedObject object_at(HostAddress address) {
 
 }  // namespace
 
-void register_host_image(FerryBytes image, HostAddress holder) {
-  if (any_environment(image)) watch_target_tasks(object_at(holder));
+void register_host_image(FerryBytes image, const clang::Descriptor& holder) {
+  if (!any_environment(image)) return;
+  watch_target_tasks(object_at(host_address(&holder)));
+  for (const clang::ShortEntry& entry :
+       clang::openmp_entries({holder.entries_begin, holder.entries_end})) {
+    if (kind_of(entry) == clang::EntryKind::kernel) note_kernel(entry.address, entry.name);
+  }
 }
 
 void prepare_host_image(LoadedProgram& target, FerryBytes image) {

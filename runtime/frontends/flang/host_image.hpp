@@ -2,13 +2,14 @@
 #pragma once
 
 #include "runtime/device/launch/loaded_program.hpp"
+#include "runtime/frontends/llvm/abi.hpp"
 
 namespace ferry::flang {
 
 // Both leave any other image alone.
 
-/// As the image is registered. `holder` is an address in its executable or library.
-void register_host_image(FerryBytes image, HostAddress holder);
+/// As the image is registered.
+void register_host_image(FerryBytes image, const clang::Descriptor& holder);
 
 /// Once it is loaded, and before it runs. It calls some functions of libomp's that must know of
 /// Ferry's teams and loops.

@@ -22,6 +22,7 @@ struct Statement {
 struct Statements {
   std::mutex mutex;
   std::map<HostAddress, Statement> by_caller;
+  std::map<const void*, int> kernel_lines;
 };
 
 Statements& statements() {
@@ -52,6 +53,26 @@ Site site_of(const char* text, const void* caller) {
     amend_calls.store(amend_line);
   }
   return site_of_return(caller);
+}
+
+/// The name ends with `_lLINE`, or with `_lLINE_COUNT`.
+void note_kernel(const void* key, std::string_view name) {
+  const std::size_t mark = name.rfind("_l");
+  if (mark == std::string_view::npos) return;
+  const std::string_view rest = name.substr(mark + 2);
+  const auto line = parse_count(rest.substr(0, rest.find('_')));
+  const std::lock_guard lock(statements().mutex);
+  statements().kernel_lines[key] = static_cast<int>(line.value_or(0));
+  amend_calls.store(amend_line);
+  has_kernels.store(true);
+}
+
+bool note_launch(const void* key, const void* caller) {
+  const std::lock_guard lock(statements().mutex);
+  const auto kernel = statements().kernel_lines.find(key);
+  if (kernel == statements().kernel_lines.end()) return false;
+  statements().by_caller[host_address(caller)] = {.line = kernel->second};
+  return true;
 }
 
 }  // namespace ferry::flang

@@ -26,7 +26,7 @@ class ImageProgram final : public Program {
     for (const DeviceImage& image :
          std::span(descriptor.images, static_cast<std::size_t>(descriptor.image_count))) {
       images_.push_back({image.begin, static_cast<std::size_t>(image.end - image.begin)});
-      flang::register_host_image(images_.back(), host_address(&descriptor));
+      flang::register_host_image(images_.back(), descriptor);
     }
     for (const ShortEntry& entry :
          openmp_entries({descriptor.entries_begin, descriptor.entries_end})) {

@@ -162,7 +162,10 @@ int __tgt_target_kernel(const Location* location, std::int64_t number, std::int3
                         std::int32_t /*threads*/, const void* key,
                         const KernelArguments* arguments) noexcept {
   flang::DirectiveCall call{location, __builtin_return_address(0)};
-  if ((arguments->flags & flag_nowait) != 0) call = flang::origin_of(call);
+  if (flang::has_kernels.load(std::memory_order_relaxed)) {
+    if ((arguments->flags & flag_nowait) != 0) call = flang::origin_of(call);
+    if (flang::note_launch(key, call.caller)) call.location = nullptr;
+  }
   return fatal_on_error({"omp target", site_of(call.location, call.caller)}, [&] {
     Device* device = device_for(number);
     if (device == nullptr) return run_on_host;
