@@ -8,7 +8,8 @@
 
 namespace ferry {
 
-[[gnu::no_sanitize("address", "thread", "undefined")]] HostAddress peek_address(HostAddress place) {
+__attribute__((no_sanitize("address", "thread", "undefined"))) HostAddress
+peek_address(HostAddress place) {
   HostAddress word = 0;
   const iovec to{&word, sizeof word};
   const iovec from{to_pointer(place), sizeof word};

@@ -73,7 +73,7 @@ std::optional<std::string> find_counterexample(Effort effort, const Questions& s
     Case drawn{answer(setup, random), {}};
     for (int count = 0; count < size; ++count) drawn.steps.push_back(answer(step, random));
     return rc::shrinkable::map(
-        rc::shrinkable::shrinkRecur(std::move(drawn), smaller_cases),
+        rc::shrinkable::shrinkRecur(std::move(drawn), &smaller_cases),
         [&](Case answers) { return NamedCase{std::move(answers), &setup, &step}; });
   };
 
