@@ -72,6 +72,26 @@ TEST_CASE("Clang's shapes follow the mode, the clauses and the trip count") {
   CHECK(shape.block == Extents{given.block, 1, 1});
 }
 
+TEST_CASE("a long reduction of Clang's fills the device, whatever its buffer's length") {
+  const auto blocks = [](std::uint64_t trips, std::uint32_t registers) {
+    clang::KernelArguments arguments{};
+    arguments.trip_count = trips;
+    clang::KernelEnvironment environment{};
+    environment.mode = clang::ExecutionMode::spmd;
+    environment.reduction_data_bytes = 8;
+    environment.reduction_buffer_length = 1024;
+    FerryKernelInfo summing = kernel;
+    summing.thread_registers = registers;
+    const clang::Shape shape = clang::choose_shape(arguments, environment, summing, gpu());
+    CHECK(shape.most_blocks == 0);
+    return shape.grid[0];
+  };
+  CHECK(blocks(1U << 30U, 32) == 1600);
+  CHECK(blocks(1U << 30U, 128) == 1024);
+  CHECK(blocks(50'000, 32) == 1024);
+  CHECK(blocks(1000, 32) == 32);
+}
+
 TEST_CASE("the environment bounds the teams that no clause gives") {
   constexpr LeagueBounds bounds{.teams = 2, .threads = 4};
   const auto for_gcc = [&](gcc::OpenmpShape wanted) {

@@ -3,21 +3,9 @@
 #include <algorithm>
 
 #include "runtime/base/error.hpp"
+#include "runtime/device/launch/occupancy.hpp"
 
 namespace ferry::gcc {
-namespace {
-
-/// How many blocks of this size the whole device runs at once.
-std::uint32_t resident_blocks(std::uint32_t block_threads, const FerryKernelInfo& kernel,
-                              const FerryDeviceInfo& device) {
-  const std::uint32_t registers = block_threads * std::max(1U, kernel.thread_registers);
-  const std::uint32_t blocks =
-      std::min({device.multiprocessor_blocks, device.multiprocessor_threads / block_threads,
-                device.multiprocessor_registers / registers});
-  return std::max(1U, blocks) * device.multiprocessors;
-}
-
-}  // namespace
 
 OpenaccShape choose_openacc_shape(OpenaccShape wanted, const FerryKernelInfo& kernel,
                                   const FerryDeviceInfo& device) {

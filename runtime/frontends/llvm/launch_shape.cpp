@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/device/launch/occupancy.hpp"
+
 namespace ferry::clang {
 namespace {
 
@@ -62,9 +64,14 @@ Shape choose_shape(const KernelArguments& arguments, const KernelEnvironment& en
   const bool is_open = arguments.teams[0] == 0 && mode != ExecutionMode::spmd_without_loop;
   std::uint64_t most_blocks = 0;
   if (is_open && environment.reduction_buffer_length > 0 && environment.reduction_data_bytes > 0) {
-    // Further teams would wait for a place in the buffer. The number stays fixed, so that the sum's
-    // rounding does.
-    blocks = std::min<std::uint64_t>(blocks, or_zero(environment.reduction_buffer_length));
+    // Teams beyond the buffer's length wait for a place in it, which only a long loop repays. The
+    // number is never tuned, so that the sum's rounding stays the same.
+    const std::uint64_t filling =
+        blocks == usual_blocks
+            ? resident_blocks(static_cast<std::uint32_t>(threads), kernel, device)
+            : 0;
+    blocks = std::min(
+        blocks, std::max<std::uint64_t>(filling, or_zero(environment.reduction_buffer_length)));
   } else if (is_open && trips > 0 && blocks == usual_blocks) {
     most_blocks =
         std::max(blocks, std::bit_floor(mode == ExecutionMode::spmd ? trips / threads : trips));
