@@ -5,10 +5,18 @@
 #include <thread>
 #include <vector>
 
+#include "runtime/device/transfer/pipeline.hpp"
 #include "testsuite/unit/property.hpp"
 
 namespace ferry::test {
 namespace {
+
+TEST_CASE("chunks grow with the root of a copy, so that filling and draining count ever less") {
+  constexpr std::size_t mib = std::size_t{1} << 20U;
+  CHECK(Pipeline::chunk_bytes_for(8 * mib) == 2 * mib);
+  CHECK(Pipeline::chunk_bytes_for(512 * mib) == 16 * mib);
+  CHECK(Pipeline::chunk_bytes_for(mib * mib) == 64 * mib);
+}
 
 struct RelayedCopy {
   bool is_upload;

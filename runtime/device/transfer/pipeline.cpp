@@ -1,6 +1,7 @@
 #include "runtime/device/transfer/pipeline.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "runtime/base/on_exit.hpp"
@@ -11,17 +12,21 @@ namespace {
 
 /// A core copies 5 to 10 GB/s, and a bus carries up to 55.
 constexpr unsigned most_helpers = 8;
-/// Each chunk costs a driver call, and the time of one of them overlaps with nothing.
-constexpr std::size_t chunks_per_copy = 4;
 constexpr std::size_t most_chunk_bytes = std::size_t{64} << 20U;
 constexpr std::size_t repaying_bytes = std::size_t{64} << 20U;
 
-std::size_t chunk_bytes_for(std::size_t bytes) {
-  constexpr std::size_t page_bytes = 4096;
-  return std::min(most_chunk_bytes, align_up((bytes / chunks_per_copy) + 1, page_bytes));
-}
-
 }  // namespace
+
+/// Each chunk costs a blocking driver call, and the time of one chunk overlaps with nothing. The
+/// sum of the two is least at the geometric mean of the copy and of what the bus moves during a
+/// call.
+std::size_t Pipeline::chunk_bytes_for(std::size_t bytes) {
+  // 10 µs at 50 GB/s.
+  constexpr double bytes_during_a_call = 512 << 10U;
+  constexpr std::size_t page_bytes = 4096;
+  const double best = std::sqrt(static_cast<double>(bytes) * bytes_during_a_call);
+  return std::min(most_chunk_bytes, align_up(static_cast<std::size_t>(best), page_bytes));
+}
 
 void Pipeline::release_buffers() {
   if (buffers_ == nullptr) return;

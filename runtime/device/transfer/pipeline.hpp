@@ -19,6 +19,8 @@ class Pipeline {
   Pipeline& operator=(const Pipeline&) = delete;
   ~Pipeline() { release_buffers(); }
 
+  static std::size_t chunk_bytes_for(std::size_t bytes);
+
   /// False if the copy is to go the plain way.
   bool take(Submission& submission, std::size_t bytes);
   /// Both wait for the queue's earlier work, and return once the copy is done.
