@@ -2,12 +2,14 @@
 #pragma once
 
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
+#define EXPANDED_PRAGMA(...) PRAGMA(__VA_ARGS__)
 #ifdef _OPENACC
 #define ENTER(...) PRAGMA(acc enter data copyin(__VA_ARGS__))
 #define CREATE(...) PRAGMA(acc enter data create(__VA_ARGS__))
 #define LEAVE(...) PRAGMA(acc exit data copyout(__VA_ARGS__))
 #define DELETE(...) PRAGMA(acc exit data delete (__VA_ARGS__))
 #define PUSH(...) PRAGMA(acc update device(__VA_ARGS__))
+#define PUSH_QUEUED(token, ...) EXPANDED_PRAGMA(acc update device(__VA_ARGS__) QUEUED(token))
 #define PULL(...) PRAGMA(acc update self(__VA_ARGS__))
 #define PRESENT(...) present(__VA_ARGS__)
 #define IN(...) copyin(__VA_ARGS__)
@@ -22,6 +24,7 @@
 #define LEAVE(...) PRAGMA(omp target exit data map(from : __VA_ARGS__))
 #define DELETE(...) PRAGMA(omp target exit data map(release : __VA_ARGS__))
 #define PUSH(...) PRAGMA(omp target update to(__VA_ARGS__))
+#define PUSH_QUEUED(token, ...) EXPANDED_PRAGMA(omp target update to(__VA_ARGS__) QUEUED(token))
 #define PULL(...) PRAGMA(omp target update from(__VA_ARGS__))
 #define PRESENT(...) map(alloc : __VA_ARGS__)
 #define IN(...) map(to : __VA_ARGS__)

@@ -149,6 +149,8 @@ struct SectionBase {
 /// How often a construct that names one mapping several times counts it.
 enum class Counting : std::uint8_t { per_item, once };
 
+class KeptConstruct;
+
 /// Entry rewrites it to say what it did, so that the same construct can be passed to the exit.
 struct Construct {
   Construct() = default;
@@ -168,6 +170,19 @@ struct Construct {
     if (base.base != 0 && base.base != base.section) bases.push_back(base);
   }
   void pass(const Argument& argument) { parameters.push_back(add(argument)); }
+  /// Keeps the lists' memory.
+  void clear() {
+    items.clear();
+    links.clear();
+    arguments.clear();
+    inlays.clear();
+    gaps.clear();
+    bases.clear();
+    parameters.clear();
+    counting = Counting::once;
+    matching = Matching::wide;
+    scratch_use = nullptr;
+  }
   [[nodiscard]] std::size_t largest_item_bytes() const {
     std::size_t largest = 0;
     for (const Item& item : items) largest = std::max(largest, item.range.size);
@@ -192,6 +207,8 @@ struct Construct {
     const char* remedy;
   };
   const ScratchUse* scratch_use = nullptr;
+  /// Set if it is part of one. Entry then leaves it as it is.
+  KeptConstruct* kept = nullptr;
 
  private:
   template <class Element>

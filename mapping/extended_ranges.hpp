@@ -16,11 +16,15 @@ namespace ferry {
 /// choice open, except that the lowest member of a struct wins.
 class ExtendedRanges {
  public:
-  /// Does nothing for a base that the mapping holds.
+  /// From now on the mapping matches the addresses between `base` and itself. It does nothing for a
+  /// base that the mapping holds.
   void add(Mapping& mapping, HostAddress base);
   /// `begin` is where the mapping began when its bases were added.
   void erase(Mapping& mapping, HostAddress begin);
 
+  [[nodiscard]] bool has(Mapping& mapping, HostAddress base) const {
+    return mapping.is_extended && by_mapping_.contains({&mapping, base});
+  }
   [[nodiscard]] Mapping* with_base(HostAddress address) const;
   [[nodiscard]] Mapping* holding(HostAddress address) const;
 

@@ -52,6 +52,8 @@ struct Plan {
   /// Uploads that the device has set apart, since a download is yet to write their host range.
   std::vector<Transfer> late_uploads;
   std::vector<Patch> patches;
+  /// The words that a kernel is launched with.
+  std::vector<std::uint64_t> parameters;
   std::vector<Transfer> downloads;
   /// Free once the work before them is done.
   std::vector<Block*> releases;
@@ -89,6 +91,21 @@ struct Plan {
   [[nodiscard]] bool has_uploads() const { return !uploads.empty() || !late_uploads.empty(); }
   [[nodiscard]] bool has_writes() const { return has_uploads() || !patches.empty(); }
   [[nodiscard]] bool has_transfers() const { return has_writes() || !downloads.empty(); }
+
+  /// Orders the plan behind the work that gave the mapping its contents.
+  void come_after(const Mapping& mapping, Ticket now) {
+    if (mapping.ready.queue == now.queue || mapping.ready.sequence == 0) return;
+    // Data mostly comes in groups.
+    if (after.empty() || after.back() != mapping.ready) after.push_back(mapping.ready);
+    if (mapping.block != nullptr) mapping.block->shared = true;
+  }
+  void drop_user(Block& block) {
+    if (--block.users == 0) releases.push_back(&block);
+  }
+  void drop_held() {
+    for (Block* block : held) drop_user(*block);
+    held.clear();
+  }
 
   void clear() {
     after.clear();

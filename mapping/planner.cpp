@@ -28,10 +28,7 @@ Planner::Visit& Planner::visit(Mapping& mapping) {
   if (mapping.visit == 0) {
     visits_.push_back({.mapping = &mapping});
     mapping.visit = static_cast<std::uint32_t>(visits_.size());
-    if (mapping.ready.sequence != 0 && mapping.ready.queue != now_.queue) {
-      plan_->after.push_back(mapping.ready);
-      if (mapping.block != nullptr) mapping.block->shared = true;
-    }
+    plan_->come_after(mapping, now_);
   }
   return visits_[mapping.visit - 1];
 }

@@ -39,6 +39,19 @@ class Planner {
     seen_until_ = sequence;
     was_exposed_ = true;
   }
+  // For a launch that has not come through the planner.
+  void note_kernel(Ticket now) { seen_until_ = now.sequence; }
+  /// What an exit does to a mapping that stays.
+  static void let_go(Mapping& mapping, Scope scope, Ticket now) {
+    if (mapping.block != nullptr) mapping.block->shared = true;
+    if (scope == Scope::data) return;
+    mapping.named_by_kernel = true;
+    if (scope != Scope::blocking_kernel) return;
+    // Whoever drops the last reference must not download before this kernel has written.
+    if (mapping.last_kernel.queue != now.queue && mapping.last_kernel.sequence != 0)
+      mapping.several_kernels = true;
+    mapping.last_kernel = now;
+  }
 
  private:
   /// A mapping that the construct names. With the blocks in `Layout`, these are the journal: all
@@ -99,7 +112,6 @@ class Planner {
   void restore_detached(const Construct& construct);
   void leave(Mapping& mapping, Scope scope);
   void release_memory(const Mapping& mapping);
-  void drop_user(Block& block);
 
   PresentTable& table_;
   Plan* plan_ = nullptr;

@@ -167,7 +167,7 @@ void Planner::extend_to_bases(const Construct& construct, Extend which) {
     Mapping* mapping = table_.find(HostRange{section});
     if (mapping == nullptr) continue;
     if (which == Extend::all || (mapping->visit != 0 && visit(*mapping).created))
-      table_.extend(*mapping, base);
+      table_.extended_ranges().add(*mapping, base);
   }
 }
 
@@ -357,6 +357,9 @@ void Planner::commit_arguments(Construct& construct) {
                                 construct.arguments[table.first + index].value});
     }
   }
+  plan_->parameters.clear();
+  for (const std::uint32_t index : construct.parameters)
+    plan_->parameters.push_back(construct.arguments[index].value);
 }
 
 }  // namespace ferry

@@ -41,8 +41,7 @@ Planner::Outcome Planner::exit(const Construct& construct, Scope scope, Ticket n
     leave(*visited.mapping, scope);
     if (ends) visited.mapping = nullptr;
   }
-  for (Block* block : plan.held) drop_user(*block);
-  plan.held.clear();
+  plan.drop_held();
   return end({});
 }
 
@@ -76,32 +75,18 @@ void Planner::restore_detached(const Construct& construct) {
 }
 
 void Planner::leave(Mapping& mapping, Scope scope) {
-  if (mapping.unused()) {
-    if (plan_->keeps_record)
-      plan_->record.unmapped.push_back({mapping.host, mapping.device, mapping.name});
-    release_memory(mapping);
-    table_.erase(mapping);
-    return;
-  }
-  if (mapping.block != nullptr) mapping.block->shared = true;
-  mapping.named_by_kernel |= scope != Scope::data;
-  if (scope != Scope::blocking_kernel) return;
-  // Whoever drops the last reference must not download before this kernel has written.
-  if (mapping.last_kernel.sequence != 0 && mapping.last_kernel.queue != now_.queue) {
-    mapping.several_kernels = true;
-  }
-  mapping.last_kernel = now_;
+  if (!mapping.unused()) return let_go(mapping, scope, now_);
+  if (plan_->keeps_record)
+    plan_->record.unmapped.push_back({mapping.host, mapping.device, mapping.name});
+  release_memory(mapping);
+  table_.erase(mapping);
 }
 
 void Planner::release_memory(const Mapping& mapping) {
   if (mapping.block == nullptr) return;
   if (mapping.standing != Standing::ordinary)
     plan_->ended_standings.emplace_back(mapping.block->slab, mapping.standing);
-  drop_user(*mapping.block);
-}
-
-void Planner::drop_user(Block& block) {
-  if (--block.users == 0) plan_->releases.push_back(&block);
+  plan_->drop_user(*mapping.block);
 }
 
 }  // namespace ferry

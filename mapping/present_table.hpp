@@ -30,8 +30,6 @@ class PresentTable {
   void hide(Mapping& mapping);
   void erase_hidden(Mapping& mapping, HostRange range);
   void unhide(Mapping& mapping, HostRange range);
-  /// From now on the mapping matches the addresses between `base` and itself.
-  void extend(Mapping& mapping, HostAddress base) { extended_.add(mapping, base); }
 
   /// The lowest mapping that overlaps `range`; for an empty range, the one that holds its address.
   Mapping* find(HostRange range);
@@ -46,6 +44,7 @@ class PresentTable {
   Attachment& add_attachment(Mapping& holder, HostAddress slot);
   void erase_attachment(Mapping& holder, Attachment& attachment);
 
+  ExtendedRanges& extended_ranges() { return extended_; }
   EmptySections& empty_sections() { return empty_sections_; }
   LinkedGlobals& linked_globals() { return linked_globals_; }
 

@@ -18,6 +18,6 @@ target_link_libraries(ferry-plugin-host PRIVATE PkgConfig::FFI)
 if(FERRY_CUDA)
   ferry_add_plugin(cuda common/command_queue.cpp
     cuda/current_context.cpp cuda/driver.cpp cuda/module.cpp cuda/plugin.cpp cuda/queue.cpp
-    cuda/image_check.cpp cuda/virtual_memory.cpp)
+    cuda/image_check.cpp cuda/peers.cpp cuda/virtual_memory.cpp)
   target_link_libraries(ferry-plugin-cuda PRIVATE ferry_cache)
 endif()

@@ -47,7 +47,7 @@ add_library(ferry SHARED
   frontends/common/advice_api.cpp frontends/common/closing_watch.cpp frontends/common/driver_exit.cpp
   frontends/common/dump_api.cpp frontends/common/kernel_faults.cpp frontends/common/last_thread.cpp
   frontends/common/runtime.cpp frontends/common/signal_exit.cpp frontends/common/tasks_api.cpp
-  frontends/common/range_api.cpp frontends/common/unreached.cpp
+  frontends/common/known_calls.cpp frontends/common/range_api.cpp frontends/common/unreached.cpp
   frontends/gcc/data_directives.cpp frontends/gcc/goacc.cpp frontends/gcc/gomp.cpp
   frontends/gcc/ptx_program.cpp frontends/gcc/target_region.cpp
   frontends/gcc/host/host_program.cpp frontends/gcc/host/host_region.cpp frontends/gcc/host/host_teams.cpp

@@ -253,6 +253,11 @@ typedef struct FerryPlugin {
   /* Like allocate, for memory that the host can use at the same address. `release` frees it. Leave
    * it null if that is true of all the device's memory. */
   FerryStatus (*allocate_shared)(FerryDevice* device, size_t bytes, FerryAddress* address);
+
+  /* Like copy, from another of the plugin's devices, on which the work that writes there is done.
+   * Neither range is in a reservation. */
+  FerryStatus (*copy_from_peer)(FerryQueue* queue, FerryAddress to, FerryDevice* source,
+                                FerryAddress from, size_t bytes);
 } FerryPlugin;
 
 /* The table must outlive every call. `runtime_version` is Ferry's FERRY_PLUGIN_VERSION. */

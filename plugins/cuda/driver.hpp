@@ -19,7 +19,10 @@
   X(cuDevicePrimaryCtxRelease)     \
   X(cuCtxGetCurrent)               \
   X(cuCtxSetCurrent)               \
+  X(cuCtxGetDevice)                \
   X(cuCtxSetLimit)                 \
+  X(cuCtxEnablePeerAccess)         \
+  X(cuDeviceCanAccessPeer)         \
   X(cuMemAlloc)                    \
   X(cuMemAllocManaged)             \
   X(cuMemFree)                     \
@@ -38,6 +41,7 @@
   X(cuMemcpyHtoDAsync)             \
   X(cuMemcpyDtoHAsync)             \
   X(cuMemcpyDtoDAsync)             \
+  X(cuMemcpyPeerAsync)             \
   X(cuLinkCreate)                  \
   X(cuLinkAddData)                 \
   X(cuLinkComplete)                \

@@ -14,6 +14,7 @@
 #include "plugins/cuda/driver.hpp"
 #include "plugins/cuda/image_check.hpp"
 #include "plugins/cuda/module.hpp"
+#include "plugins/cuda/peers.hpp"
 #include "plugins/cuda/queue.hpp"
 #include "plugins/cuda/virtual_memory.hpp"
 
@@ -22,6 +23,7 @@ struct FerryDevice {
   CUdevice device = 0;
   CUcontext context = nullptr;
   ferry::cuda::VirtualMemory memory{device};
+  ferry::cuda::Peers peers{device, context};
 };
 
 namespace ferry::cuda {
@@ -280,6 +282,12 @@ void create_queue_on(FerryDevice* device, FerryQueueKind kind, FerryQueue** queu
   *queue = create_queue(device->context, kind);
 }
 
+void copy_from_peer(FerryQueue* queue, FerryAddress to, FerryDevice* source, FerryAddress from,
+                    std::size_t bytes) {
+  source->peers.admit(context_of(queue));
+  copy_from_context(queue, to, source->context, from, bytes);
+}
+
 void create_fence_on(FerryDevice* device, FerryFence** fence) {
   *fence = create_fence(device->context);
 }
@@ -347,6 +355,7 @@ constexpr FerryPlugin table{
     .attach_thread = guarded<attach_thread>,
     .abandon_variables = nullptr,
     .allocate_shared = guarded<allocate_shared>,
+    .copy_from_peer = guarded<copy_from_peer>,
 };
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <exception>
 #include <memory>
-#include <memory_resource>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -105,17 +104,17 @@ void allow_shared_memory(CUfunction kernel, std::uint32_t bytes) {
 }
 
 void launch_on(CUstream stream, const FerryLaunch& request, const std::uint64_t* words) {
-  std::array<std::byte, 1024> buffer;
-  std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size());
-  std::pmr::vector<void*> parameters(request.parameter_count, nullptr, &memory);
-  for (std::size_t index = 0; index < parameters.size(); ++index) {
+  std::array<void*, 128> few;
+  std::vector<void*> many(request.parameter_count > few.size() ? request.parameter_count : 0);
+  void** parameters = many.empty() ? few.data() : many.data();
+  for (std::size_t index = 0; index < request.parameter_count; ++index) {
     parameters[index] = const_cast<std::uint64_t*>(&words[index]);
   }
   auto* kernel = reinterpret_cast<CUfunction>(request.kernel);
   if (request.shared_bytes > 0) allow_shared_memory(kernel, request.shared_bytes);
   FERRY_CUDA(cuLaunchKernel, kernel, request.grid[0], request.grid[1], request.grid[2],
              request.block[0], request.block[1], request.block[2], request.shared_bytes, stream,
-             parameters.data(), nullptr);
+             parameters, nullptr);
 }
 
 }  // namespace
@@ -175,6 +174,13 @@ void copy(FerryQueue* queue, FerryAddress to, FerryAddress from, std::size_t byt
   queue->submit([=](CUstream stream) { FERRY_CUDA(cuMemcpyDtoDAsync, to, from, bytes, stream); });
 }
 
+void copy_from_context(FerryQueue* queue, FerryAddress to, CUcontext source, FerryAddress from,
+                       std::size_t bytes) {
+  queue->submit([=](CUstream stream) {
+    FERRY_CUDA(cuMemcpyPeerAsync, to, queue->context, from, source, bytes, stream);
+  });
+}
+
 void launch(FerryQueue* queue, const FerryLaunch* request) {
   if (!queue->has_backlog()) {
     return queue->submit_now(
@@ -201,6 +207,8 @@ FerryStatus query_queue(FerryQueue* queue) {
   check(result, "cuStreamQuery");
   return FERRY_OK;
 }
+
+CUcontext context_of(FerryQueue* queue) { return queue->context; }
 
 void* native_queue(FerryQueue* queue) { return queue->stream; }
 

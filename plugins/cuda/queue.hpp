@@ -17,9 +17,12 @@ void download(FerryQueue* queue, void* to, FerryAddress from, std::size_t bytes)
 void upload_and_wait(FerryQueue* queue, FerryAddress to, const void* from, std::size_t bytes);
 void download_and_wait(FerryQueue* queue, void* to, FerryAddress from, std::size_t bytes);
 void copy(FerryQueue* queue, FerryAddress to, FerryAddress from, std::size_t bytes);
+void copy_from_context(FerryQueue* queue, FerryAddress to, CUcontext source, FerryAddress from,
+                       std::size_t bytes);
 void launch(FerryQueue* queue, const FerryLaunch* request);
 void wait_queue(FerryQueue* queue);
 FerryStatus query_queue(FerryQueue* queue);
+CUcontext context_of(FerryQueue* queue);
 void* native_queue(FerryQueue* queue);
 void follow_native_queue(FerryQueue* queue, void* native);
 

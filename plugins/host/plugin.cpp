@@ -309,6 +309,7 @@ constexpr FerryPlugin table{
     .attach_thread = nullptr,
     .abandon_variables = Variables::abandon,
     .allocate_shared = nullptr,
+    .copy_from_peer = nullptr,
 };
 
 }  // namespace

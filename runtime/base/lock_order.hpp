@@ -74,17 +74,17 @@ using OrderedMutex = CheckedMutex<rank, Plain>;
 using Condition = std::condition_variable_any;
 #endif
 
-/// Releases a lock for a scope.
+/// Releases a lock for a scope, in which nobody may use it.
 template <class Held>
 class Unlocked {
  public:
-  explicit Unlocked(Held& lock) : lock_(lock) { lock_.unlock(); }
+  explicit Unlocked(Held& lock) : mutex_(*lock.mutex()) { mutex_.unlock(); }
   Unlocked(const Unlocked&) = delete;
   Unlocked& operator=(const Unlocked&) = delete;
-  ~Unlocked() { lock_.lock(); }
+  ~Unlocked() { mutex_.lock(); }
 
  private:
-  Held& lock_;
+  Held::mutex_type& mutex_;
 };
 
 /// Calls `work` with the lock released.

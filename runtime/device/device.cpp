@@ -1,11 +1,17 @@
 #include "runtime/device/device.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <vector>
 
 #include "runtime/base/error.hpp"
 
 namespace ferry {
+namespace {
+
+std::atomic<std::uint32_t> devices_opened{0};
+
+}  // namespace
 
 Device::Device(const Identity& identity, const Settings& settings, const ProgramRegistry& registry,
                Observer* observer)
@@ -15,6 +21,7 @@ Device::Device(const Identity& identity, const Settings& settings, const Program
       backend_(identity.plugin, identity.ordinal, observer),
       policy_(Policy::of(backend_, settings)),
       budget_(MemoryBudget::of(backend_, settings)),
+      environment_(policy_.spacing, devices_opened++),
       pool_(backend_, Pool::Kind::device_memory, budget_),
       stager_(backend_),
       timeline_(backend_, policy_, pool_.arena(), stager_.arena()),
@@ -25,13 +32,13 @@ Device::Device(const Identity& identity, const Settings& settings, const Program
                   ? std::make_unique<Pager>(backend_, pool_, timeline_, milestones_,
                                             reporter_.totals(), settings.eviction)
                   : nullptr),
-      operations_(backend_, policy_, mutex_, table_, timeline_, milestones_, memory_, stager_,
+      operations_(backend_, policy_, mutex_, environment_, timeline_, milestones_, memory_, stager_,
                   reporter_),
       queues_(backend_, mutex_, timeline_, milestones_, memory_, reporter_, operations_),
-      present_(backend_.events(), mutex_, table_),
-      user_memory_(backend_, mutex_, table_, memory_),
-      advice_(DataAdvice::make(backend_, mutex_, table_, timeline_, memory_)),
-      listings_(backend_, mutex_, table_, timeline_, memory_, user_memory_, stager_,
+      present_(backend_.events(), mutex_, environment_),
+      user_memory_(backend_, mutex_, environment_, memory_),
+      advice_(DataAdvice::make(backend_, mutex_, environment_, timeline_, memory_)),
+      listings_(backend_, mutex_, environment_, timeline_, memory_, user_memory_, stager_,
                 reporter_.totals()),
       programs_(*this, registry) {
   backend_.list_suspects_with([this] { return listings_.suspects(); });
@@ -109,6 +116,15 @@ void Device::copy(DeviceAddress to, DeviceRange from, QueueChoice queue) {
 }
 
 void Device::copy_from(DeviceAddress to, Device& source, DeviceRange from, QueueChoice queue) {
+  const bool are_peers =
+      backend_.abilities().copies_from_peers && &backend_.plugin() == &source.backend_.plugin();
+  // Evicted data can be reached only through the host.
+  if (are_peers && !advice_->evicts() && !from.empty()) {
+    user_memory_.check_copy({bits(from.begin), from.size}, to);
+    source.user_memory_.check_copy({bits(to), from.size}, from.begin);
+    source.operations_.settle(queue);
+    return operations_.copy(to, from, queue, &source.backend_);
+  }
   constexpr std::size_t bounce_bytes = std::size_t{4} << 20U;
   std::vector<std::byte> bounce(std::min(from.size, bounce_bytes));
   for (std::size_t done = 0; done < from.size; done += bounce.size()) {

@@ -70,7 +70,7 @@ class Device {
   void upload(DeviceAddress to, HostRange from, QueueChoice queue);
   void download(HostRange to, DeviceAddress from, QueueChoice queue);
   void copy(DeviceAddress to, DeviceRange from, QueueChoice queue);
-  /// From another device, through the host. The choice of queue, for both devices, must block.
+  /// From another device. The choice of queue, for both devices, must block.
   void copy_from(DeviceAddress to, Device& source, DeviceRange from, QueueChoice queue);
 
   /// Waits for all work, and gives the pool's idle memory back to the plugin.
@@ -88,7 +88,7 @@ class Device {
 
   // These are guarded by the mutex.
   DeviceMutex mutex_;
-  PresentTable table_;
+  DataEnvironment environment_;
   Pool pool_;
   Stager stager_;
   Timeline timeline_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <utility>
 
 namespace ferry {
 
@@ -23,6 +24,7 @@ void Zone::add_slab(DeviceRange slab, std::size_t block_bytes, SlabId id) {
 void Zone::add_reserve(DeviceRange slab) { add(slab, Serves::any, 0); }
 
 std::vector<DeviceRange> Zone::remove_idle_slabs(std::size_t keep_bytes) {
+  give_up_spares();
   if (keep_bytes > 0 && idle_bytes_ <= keep_bytes) return {};
   std::vector<Slab> idle;
   for (const auto& [end, slab] : slabs_) {
@@ -61,8 +63,7 @@ Zone::Segment* Zone::best_fit(Serves serves, std::size_t bytes) {
       [bytes](const Segment& free) { return free.size < bytes; });
 }
 
-Block* Zone::allocate(std::size_t bytes, Fit fit) {
-  bytes = block_size(bytes);
+Zone::Segment* Zone::carve(std::size_t bytes, Fit fit) {
   Segment* segment = best_fit(Serves::any, bytes);
   if (segment == nullptr)
     segment = best_fit(is_small(bytes) ? Serves::small : Serves::large, bytes);
@@ -85,6 +86,16 @@ Block* Zone::allocate(std::size_t bytes, Fit fit) {
     tree.insert(rest);
   }
   segment->is_free = false;
+  return segment;
+}
+
+Block* Zone::allocate(std::size_t bytes, Fit fit) {
+  bytes = block_size(bytes);
+  Segment*& spare = spare_for(bytes);
+  Segment* segment =
+      spare != nullptr && spare->size == bytes ? std::exchange(spare, nullptr) : carve(bytes, fit);
+  if (segment == nullptr && give_up_spares()) segment = carve(bytes, fit);
+  if (segment == nullptr) return nullptr;
   segment->users = 0;
   segment->shared = false;
   used_bytes_ += bytes;
@@ -102,9 +113,24 @@ void Zone::absorb_next(Segment& segment) {
 
 void Zone::free(Block& block) {
   auto* segment = static_cast<Segment*>(&block);
-  assert(!segment->is_free);
-  FreeTree& tree = free_segments(segment->serves);
+  assert(!segment->is_free && segment != spare_for(segment->size));
   used_bytes_ -= segment->size;
+  // Whoever listens for idle slabs must hear of them at once.
+  if (is_small(segment->size) && !on_idle_) std::swap(segment, spare_for(segment->size));
+  if (segment != nullptr) join_free_space(segment);
+}
+
+bool Zone::give_up_spares() {
+  bool had_any = false;
+  for (Segment*& spare : spares_) {
+    had_any |= spare != nullptr;
+    if (spare != nullptr) join_free_space(std::exchange(spare, nullptr));
+  }
+  return had_any;
+}
+
+void Zone::join_free_space(Segment* segment) {
+  FreeTree& tree = free_segments(segment->serves);
   if (segment->next != nullptr && segment->next->is_free) {
     tree.erase(*segment->next);
     absorb_next(*segment);

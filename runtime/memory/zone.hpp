@@ -58,14 +58,20 @@ class Zone {
 
   /// Null if no slab has room.
   Block* allocate(std::size_t bytes, Fit fit = Fit::exact);
+  /// The last tiny block and the last other small one stay as they are, as *spares*: a loop's next
+  /// launch asks for their like.
   void free(Block& block);
+  /// False if there were none.
+  bool give_up_spares();
 
   [[nodiscard]] std::size_t used_bytes() const { return used_bytes_; }
   [[nodiscard]] std::size_t peak_used_bytes() const { return peak_used_bytes_; }
-  /// In slabs that hold no block, the reserve apart.
+  /// In slabs that hold no block and no spare, the reserve apart.
   [[nodiscard]] std::size_t idle_bytes() const { return idle_bytes_; }
 
  private:
+  static constexpr std::size_t largest_tiny_block = std::size_t{16} << 10U;
+
   enum class Serves : std::uint8_t { small, large, any };
   struct Segment : Block {
     bool is_free = true;
@@ -93,7 +99,10 @@ class Zone {
   FreeTree& free_segments(Serves serves) { return free_[static_cast<std::size_t>(serves)]; }
   void add(DeviceRange slab, Serves serves, SlabId id);
   Segment* best_fit(Serves serves, std::size_t bytes);
+  Segment* carve(std::size_t bytes, Fit fit);
   void absorb_next(Segment& segment);
+  void join_free_space(Segment* segment);
+  Segment*& spare_for(std::size_t bytes) { return spares_[bytes > largest_tiny_block ? 1 : 0]; }
   [[nodiscard]] static std::size_t idle_size(const Segment& segment) {
     return segment.is_idle_slab() && segment.serves != Serves::any ? segment.size : 0;
   }
@@ -102,6 +111,7 @@ class Zone {
   std::size_t page_bytes_;
   NodePool<Segment> segments_;
   std::array<FreeTree, 3> free_;
+  std::array<Segment*, 2> spares_{};
   /// By their ends.
   std::map<DeviceAddress, Slab> slabs_;
   std::function<void(SlabId)> on_idle_;

@@ -1,7 +1,7 @@
 add_executable(unit_tests
   block_search_test.cpp device_test.cpp fault_sweep_test.cpp relay_test.cpp launch_shape_test.cpp mapping_model.cpp memory_test.cpp planner_property_test.cpp
   oversubscription_test.cpp planner_test.cpp residency_test.cpp settings_test.cpp splay_tree_test.cpp transfers_test.cpp
-  guest_test.cpp profile_test.cpp
+  guest_test.cpp profile_test.cpp replay_property_test.cpp
   kernel_turns_test.cpp variable_pairing_test.cpp
   parts/downloader_test.cpp parts/held_writes_test.cpp parts/launcher_test.cpp parts/lock_order_test.cpp
   parts/reporter_test.cpp parts/stager_test.cpp parts/uploader_test.cpp)

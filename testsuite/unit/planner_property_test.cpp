@@ -314,7 +314,7 @@ void follow_extended_ranges(const std::vector<SectionStep>& steps) {
     }
     Mapping* mapping = table.find(step.section);
     if (mapping == nullptr) mapping = &table.insert(step.section, Owner::ferry);
-    table.extend(*mapping, step.base);
+    table.extended_ranges().add(*mapping, step.base);
     bases.emplace_back(mapping, step.base);
 
     std::set<const Mapping*> matches;

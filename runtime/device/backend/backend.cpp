@@ -20,7 +20,8 @@ Backend::Abilities abilities_of(const FerryPlugin& table) {
           .pages = table.page_size != nullptr && table.reserve != nullptr &&
                    table.unreserve != nullptr && table.back != nullptr && table.unback != nullptr,
           .moves_backing = table.move_backing != nullptr,
-          .allocates_shared = table.allocate_shared != nullptr};
+          .allocates_shared = table.allocate_shared != nullptr,
+          .copies_from_peers = table.copy_from_peer != nullptr};
 }
 
 }  // namespace

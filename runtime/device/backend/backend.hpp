@@ -41,6 +41,7 @@ class Backend {
     bool pages;
     bool moves_backing;
     bool allocates_shared;
+    bool copies_from_peers;
   };
 
   /// `observer` may be null.

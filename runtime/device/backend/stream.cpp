@@ -26,6 +26,12 @@ void Stream::copy(DeviceAddress to, DeviceRange from) const {
                 "copy within the device");
 }
 
+void Stream::copy_from(const Backend& peer, DeviceAddress to, DeviceRange from) const {
+  device_.check(device_.table().copy_from_peer(handle_, bits(to), peer.opened().handle(),
+                                               bits(from.begin), from.size),
+                "copy from another device");
+}
+
 void Stream::launch(const FerryLaunch& request, std::string_view kernel) const {
   const FerryStatus status = device_.table().launch(handle_, &request);
   if (status != FERRY_OK) device_.fail(status, "launch " + in_quotes(kernel));

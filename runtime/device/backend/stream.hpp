@@ -27,6 +27,8 @@ class Stream {
   void upload(DeviceRange to, const void* from, const char* action = "copy to the device") const;
   void download(void* to, DeviceRange from, const char* action = "copy to the host") const;
   void copy(DeviceAddress to, DeviceRange from) const;
+  /// With Abilities::copies_from_peers, from another device of the same plugin.
+  void copy_from(const Backend& peer, DeviceAddress to, DeviceRange from) const;
   void launch(const FerryLaunch& request, std::string_view kernel) const;
   /// On a device that runs host code: has the stream call `function(argument)` when it gets there.
   void call(void (*function)(), const void* argument, const char* action) const;

@@ -16,7 +16,8 @@ class KernelTurns {
   /// thread.
   template <class Launch>
   void take(Submission& submission, Launch launch) {
-    const auto turn = without(submission.lock, [this] { return std::unique_lock(mutex_); });
+    std::unique_lock turn(mutex_, std::try_to_lock);
+    if (!turn) without(submission.lock, [&] { turn.lock(); });
     follow_last(submission);
     launch();
     become_last(submission);

@@ -2,18 +2,14 @@
 
 namespace ferry {
 
-void Launcher::launch(Submission& submission, const Construct& construct, const Launch& launch) {
+void Launcher::launch(Submission& submission, const Launch& launch) {
   submission.queue_has_work = true;
-  if (launch.turns == nullptr) return launch_in_turn(submission, construct, launch);
-  launch.turns->take(submission, [&] { launch_in_turn(submission, construct, launch); });
+  if (launch.turns == nullptr) return launch_in_turn(submission, launch);
+  launch.turns->take(submission, [&] { launch_in_turn(submission, launch); });
 }
 
-void Launcher::launch_in_turn(Submission& submission, const Construct& construct,
-                              const Launch& launch) {
-  std::vector<std::uint64_t>& parameters = parameters_[submission.queue];
-  parameters.clear();
-  for (const std::uint32_t index : construct.parameters)
-    parameters.push_back(construct.arguments[index].value);
+void Launcher::launch_in_turn(Submission& submission, const Launch& launch) {
+  const std::vector<std::uint64_t>& parameters = submission.plan.parameters;
   FerryLaunch request = launch.request;
   request.size = sizeof request;
   request.parameters = parameters.data();

@@ -1,10 +1,9 @@
-// Hands a kernel to its queue, with the parameters that the planner has resolved. Guarded by the
+// Hands a kernel to its queue, with the parameters of its plan. Guarded by the
 // device's mutex.
 #pragma once
 
 #include <functional>
 #include <string_view>
-#include <vector>
 
 #include "runtime/device/launch/kernel_turns.hpp"
 #include "runtime/device/launch/tuner.hpp"
@@ -28,17 +27,16 @@ class Launcher {
   Launcher(const Backend& backend, const Policy& policy, Reporter& reporter)
       : backend_(backend), policy_(policy), reporter_(reporter), tuner_(backend) {}
 
-  void launch(Submission& submission, const Construct& construct, const Launch& launch);
+  void launch(Submission& submission, const Launch& launch);
 
  private:
-  void launch_in_turn(Submission& submission, const Construct& construct, const Launch& launch);
+  void launch_in_turn(Submission& submission, const Launch& launch);
   void hand_over(Submission& submission, const FerryLaunch& request, const Launch& launch) const;
 
   const Backend& backend_;
   const Policy& policy_;
   Reporter& reporter_;
   Tuner tuner_;
-  PerQueue<std::vector<std::uint64_t>> parameters_;
 };
 
 }  // namespace ferry

@@ -9,9 +9,9 @@ namespace {
 
 class AdviceToPager final : public DataAdvice {
  public:
-  AdviceToPager(const Backend& backend, DeviceMutex& mutex, PresentTable& table, Timeline& timeline,
-                DeviceMemory& memory)
-      : DataAdvice(mutex, table),
+  AdviceToPager(const Backend& backend, DeviceMutex& mutex, DataEnvironment& environment,
+                Timeline& timeline, DeviceMemory& memory)
+      : DataAdvice(mutex, environment),
         backend_(backend),
         timeline_(timeline),
         memory_(memory),
@@ -35,7 +35,7 @@ class AdviceToPager final : public DataAdvice {
       for (const SlabId slab : slabs_of(mappings)) slabs.push_back({slab, true, false});
       if (pager_.admits(slabs)) break;
       if (!room.make_resident(lock, slabs)) {
-        throw Refusals(backend_, table(), memory_)
+        throw Refusals(backend_, environment(), memory_)
             .explain_excess("the data that must stay on the device", slabs, lock);
       }
     }
@@ -105,17 +105,18 @@ class AdviceToPager final : public DataAdvice {
 }  // namespace
 
 std::unique_ptr<DataAdvice> DataAdvice::make(const Backend& backend, DeviceMutex& mutex,
-                                             PresentTable& table, Timeline& timeline,
+                                             DataEnvironment& environment, Timeline& timeline,
                                              DeviceMemory& memory) {
-  if (memory.pager() == nullptr) return std::make_unique<DataAdvice>(mutex, table);
-  return std::make_unique<AdviceToPager>(backend, mutex, table, timeline, memory);
+  if (memory.pager() == nullptr) return std::make_unique<DataAdvice>(mutex, environment);
+  return std::make_unique<AdviceToPager>(backend, mutex, environment, timeline, memory);
 }
 
 std::vector<Mapping*> DataAdvice::named_by(HostRange range) {
   std::vector<Mapping*> mappings;
   if (!range.empty()) {
-    table_.for_each_in(range, [&](Mapping& mapping) { mappings.push_back(&mapping); });
-  } else if (Mapping* mapping = table_.find_pointee(range)) {
+    environment_.table().for_each_in(range,
+                                     [&](Mapping& mapping) { mappings.push_back(&mapping); });
+  } else if (Mapping* mapping = environment_.table().find_pointee(range)) {
     mappings.push_back(mapping);
   }
   return mappings;

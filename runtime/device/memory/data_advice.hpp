@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "mapping/construct.hpp"
-#include "mapping/present_table.hpp"
+#include "mapping/replay/data_environment.hpp"
 #include "runtime/device/memory/device_memory.hpp"
 
 namespace ferry {
@@ -15,10 +15,11 @@ namespace ferry {
 class DataAdvice {
  public:
   static std::unique_ptr<DataAdvice> make(const Backend& backend, DeviceMutex& mutex,
-                                          PresentTable& table, Timeline& timeline,
+                                          DataEnvironment& environment, Timeline& timeline,
                                           DeviceMemory& memory);
 
-  DataAdvice(DeviceMutex& mutex, PresentTable& table) : mutex_(mutex), table_(table) {}
+  DataAdvice(DeviceMutex& mutex, DataEnvironment& environment)
+      : mutex_(mutex), environment_(environment) {}
   DataAdvice(const DataAdvice&) = delete;
   DataAdvice& operator=(const DataAdvice&) = delete;
   virtual ~DataAdvice() = default;
@@ -39,7 +40,8 @@ class DataAdvice {
 
  protected:
   DeviceMutex& mutex() { return mutex_; }
-  PresentTable& table() { return table_; }
+  DataEnvironment& environment() { return environment_; }
+  PresentTable& table() { return environment_.table(); }
   /// Under the mutex.
   std::vector<Mapping*> named_by(HostRange range);
 
@@ -47,7 +49,7 @@ class DataAdvice {
   bool has_any(HostRange range);
 
   DeviceMutex& mutex_;
-  PresentTable& table_;
+  DataEnvironment& environment_;
 };
 
 }  // namespace ferry

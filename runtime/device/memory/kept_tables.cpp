@@ -15,22 +15,25 @@ Block* replace_user(Block*& place, Block* newer) {
 
 }  // namespace
 
-void KeptTables::reuse(Submission& submission, Construct& construct) {
+void KeptTables::reuse(Submission& submission, const Construct& construct) {
   Plan& plan = submission.plan;
   // A tool would miss the release of a table that is kept.
   if (!plan.pack_is_table || !policy_.keeps_tables || call_observer != nullptr) return;
-  Argument& argument = *std::ranges::find_if(construct.arguments, [](const Argument& one) {
-    return one.kind == Argument::Kind::table && one.count > 0;
+  const auto parameter = std::ranges::find_if(construct.parameters, [&](std::uint32_t index) {
+    const Argument& argument = construct.arguments[index];
+    return argument.kind == Argument::Kind::table && argument.count > 0 && !argument.kernel_writes;
   });
   const auto in_pack = [&](const Patch& patch) { return plan.pack.contains(patch.device); };
-  if (argument.kernel_writes || !std::ranges::all_of(plan.patches, in_pack)) return;
+  if (parameter == construct.parameters.end() || !std::ranges::all_of(plan.patches, in_pack))
+    return;
 
   Recent& recent = recent_[submission.queue];
   for (const Table& table : recent.tables) {
     if (table.block == nullptr ||
         !std::ranges::equal(table.words, plan.patches, {}, {}, &Patch::value))
       continue;
-    argument.value = bits(table.block->address);
+    plan.parameters[static_cast<std::size_t>(parameter - construct.parameters.begin())] =
+        bits(table.block->address);
     plan.pack = {};
     plan.patches.clear();
     return;

@@ -15,7 +15,7 @@ class KeptTables {
 
   /// If the planned launch sends nothing but a table: takes that out of the plan if the queue has
   /// its like, and keeps it otherwise.
-  void reuse(Submission& submission, Construct& construct);
+  void reuse(Submission& submission, const Construct& construct);
   /// After a failure, when one may have been noted and not sent.
   void forget(Submission& submission);
   /// Releases all, but for those of queues that other threads have taken.

@@ -26,7 +26,7 @@ Pager::Pager(const Backend& backend, Pool& memory, Timeline& timeline, Milestone
       totals_(totals),
       limit_(memory.limit()),
       eviction_(eviction),
-      spill_(backend, Pool::Kind::staging),
+      spill_(backend, Pool::Kind::spill),
       milestones_(milestones) {
   memory.draw_from(*this);
   zone_.on_idle([this](SlabId id) { residency_.note_empty(id); });

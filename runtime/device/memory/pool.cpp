@@ -1,6 +1,7 @@
 #include "runtime/device/memory/pool.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "runtime/base/error.hpp"
 #include "runtime/device/memory/pager.hpp"
@@ -12,11 +13,16 @@ constexpr std::size_t blocks_per_shared_slab = 8;
 
 /// Under a limit, the slack in one slab must not count for much.
 std::size_t shared_slab_bytes(Pool::Kind kind, const MemoryBudget& budget) {
-  if (kind == Pool::Kind::staging) return Pool::staging_piece_bytes * blocks_per_shared_slab;
+  if (kind != Pool::Kind::device_memory) return std::size_t{2} << 20U;
   if (budget.page_bytes != 0) return budget.page_bytes;
   constexpr std::uint64_t usual = std::uint64_t{8} << 20U;
   return std::min(usual,
                   align_up((budget.limit / 256) + 1, block_alignment * blocks_per_shared_slab));
+}
+
+std::size_t largest_small_block(Pool::Kind kind, const MemoryBudget& budget) {
+  if (kind == Pool::Kind::staging) return Pool::largest_staging_piece;
+  return shared_slab_bytes(kind, budget) / (budget.page_bytes != 0 ? 2 : blocks_per_shared_slab);
 }
 
 }  // namespace
@@ -26,8 +32,7 @@ Pool::Pool(const Backend& backend, Kind kind, const MemoryBudget& budget)
       kind_(kind),
       limit_(budget.limit),
       shared_slab_bytes_(shared_slab_bytes(kind, budget)),
-      arena_(shared_slab_bytes_ / (budget.page_bytes != 0 ? 2 : blocks_per_shared_slab),
-             budget.page_bytes) {
+      arena_(largest_small_block(kind, budget), budget.page_bytes) {
   if (budget.reserve == 0) return;
   const auto address = obtain(budget.reserve);
   if (!address) {
@@ -43,8 +48,17 @@ Pool::~Pool() {
   for (const DeviceRange slab : arena_.zone().slabs()) give_back(slab);
 }
 
-std::uint64_t Pool::fragmented_bytes() const {
+std::uint64_t Pool::fragmented_bytes() {
+  arena_.zone().give_up_spares();
   return reserved_bytes_ - arena_.zone().used_bytes() - arena_.zone().idle_bytes();
+}
+
+/// Pinning takes milliseconds, so each slab of staging memory doubles the pool.
+std::size_t Pool::next_shared_slab_bytes(std::size_t block_bytes) const {
+  if (kind_ != Kind::staging) return shared_slab_bytes_;
+  constexpr std::size_t largest_slab = 8 * largest_staging_piece;
+  return std::clamp(std::bit_ceil(std::max<std::size_t>(block_bytes, reserved_bytes_)),
+                    shared_slab_bytes_, largest_slab);
 }
 
 bool Pool::grow(Lock& lock, std::span<const std::size_t> sizes) {
@@ -59,7 +73,7 @@ bool Pool::grow(Lock& lock, std::span<const std::size_t> sizes) {
     const std::size_t bytes = align_up(size, block_alignment);
     if (!arena_.zone().is_small(bytes)) continue;
     if (spare < bytes) {
-      spare = shared_slab_bytes_;
+      spare = next_shared_slab_bytes(bytes);
       if (!add_slab(lock, spare, bytes)) {
         spare = bytes;
         if (pager_ != nullptr || !add_slab(lock, spare, bytes)) return false;

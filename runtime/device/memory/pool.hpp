@@ -18,10 +18,10 @@ class Pager;
 
 class Pool {
  public:
-  enum class Kind : std::uint8_t { device_memory, staging };
+  enum class Kind : std::uint8_t { device_memory, staging, spill };
 
   /// Staging blocks up to this size come from shared slabs.
-  static constexpr std::size_t staging_piece_bytes = std::size_t{256} << 10U;
+  static constexpr std::size_t largest_staging_piece = std::size_t{4} << 20U;
 
   Pool(const Backend& backend, Kind kind, const MemoryBudget& budget = {});
   Pool(const Pool&) = delete;
@@ -45,11 +45,12 @@ class Pool {
   [[nodiscard]] std::uint64_t reserved_bytes() const { return reserved_bytes_; }
   [[nodiscard]] std::uint64_t peak_reserved_bytes() const { return peak_reserved_bytes_; }
   /// Free, but in slabs that are in use, so that it cannot be given back.
-  [[nodiscard]] std::uint64_t fragmented_bytes() const;
+  [[nodiscard]] std::uint64_t fragmented_bytes();
   /// The most that was so when the pool had to grow.
   [[nodiscard]] std::uint64_t peak_fragmented_bytes() const { return peak_fragmented_bytes_; }
 
  private:
+  [[nodiscard]] std::size_t next_shared_slab_bytes(std::size_t block_bytes) const;
   bool add_slab(Lock& lock, std::size_t slab_bytes, std::size_t block_bytes);
   [[nodiscard]] std::optional<DeviceAddress> obtain(std::size_t bytes) const;
   void give_back(DeviceRange slab) const;

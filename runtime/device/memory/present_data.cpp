@@ -5,14 +5,14 @@ namespace ferry {
 std::optional<DeviceAddress> PresentData::find(HostRange range) {
   if (!range.valid()) return {};
   const std::lock_guard lock(mutex_);
-  const Mapping* mapping = table_.find(range);
+  const Mapping* mapping = environment_.table().find(range);
   if (mapping == nullptr || !mapping->host.contains(range)) return {};
   return mapping->translate(range.begin);
 }
 
 std::optional<HostAddress> PresentData::find(DeviceAddress address) {
   const std::lock_guard lock(mutex_);
-  const Mapping* mapping = table_.find(DeviceRange{address, 1});
+  const Mapping* mapping = environment_.table().find(DeviceRange{address, 1});
   if (mapping == nullptr) return {};
   return mapping->host.begin + (address - mapping->device);
 }
@@ -20,7 +20,7 @@ std::optional<HostAddress> PresentData::find(DeviceAddress address) {
 std::vector<Transfer> PresentData::mappings_in(HostRange range) {
   std::vector<Transfer> found;
   const std::lock_guard lock(mutex_);
-  table_.for_each_in(
+  environment_.table().for_each_in(
       range, [&](const Mapping& mapping) { found.push_back({mapping.host, mapping.device}); });
   return found;
 }
@@ -28,8 +28,9 @@ std::vector<Transfer> PresentData::mappings_in(HostRange range) {
 bool PresentData::declare(const Transfer& global, const void* contents) {
   {
     const std::lock_guard lock(mutex_);
-    if (global.host.empty() || table_.find(global.host) != nullptr) return false;
-    table_.place(table_.insert(global.host, Owner::image), global.device);
+    if (global.host.empty() || environment_.table().find(global.host) != nullptr) return false;
+    environment_.table_to_change().place(
+        environment_.table_to_change().insert(global.host, Owner::image), global.device);
   }
   events_.emit_detail(event::Declared{global, contents});
   return true;
@@ -38,19 +39,19 @@ bool PresentData::declare(const Transfer& global, const void* contents) {
 void PresentData::undeclare(HostAddress begin) {
   {
     const std::lock_guard lock(mutex_);
-    table_.erase(*table_.find(HostRange{begin}));
+    environment_.table_to_change().erase(*environment_.table().find(HostRange{begin}));
   }
   events_.emit_detail(event::Undeclared{begin});
 }
 
 void PresentData::add_linked_global(const LinkedGlobal& global) {
   const std::lock_guard lock(mutex_);
-  table_.linked_globals().add(global);
+  environment_.table_to_change().linked_globals().add(global);
 }
 
 void PresentData::erase_linked_global(HostAddress begin) {
   const std::lock_guard lock(mutex_);
-  table_.linked_globals().erase(begin);
+  environment_.table_to_change().linked_globals().erase(begin);
 }
 
 }  // namespace ferry

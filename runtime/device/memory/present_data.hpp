@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "mapping/plan.hpp"
-#include "mapping/present_table.hpp"
+#include "mapping/replay/data_environment.hpp"
 #include "runtime/device/backend/event_source.hpp"
 #include "runtime/device/lock.hpp"
 
@@ -14,8 +14,8 @@ namespace ferry {
 
 class PresentData {
  public:
-  PresentData(const EventSource& events, DeviceMutex& mutex, PresentTable& table)
-      : events_(events), mutex_(mutex), table_(table) {}
+  PresentData(const EventSource& events, DeviceMutex& mutex, DataEnvironment& environment)
+      : events_(events), mutex_(mutex), environment_(environment) {}
 
   /// Nothing unless all of the range is present.
   std::optional<DeviceAddress> find(HostRange range);
@@ -32,7 +32,7 @@ class PresentData {
  private:
   const EventSource& events_;
   DeviceMutex& mutex_;
-  PresentTable& table_;
+  DataEnvironment& environment_;
 };
 
 }  // namespace ferry

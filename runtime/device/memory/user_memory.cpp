@@ -31,7 +31,7 @@ std::uint64_t UserMemory::free_bytes() {
 bool UserMemory::knows(DeviceAddress address) {
   if (backend_.memory().is_pinned({bits(address), 1})) return true;
   const std::lock_guard lock(mutex_);
-  return allocation_at(address) || table_.find(DeviceRange{address, 1}) != nullptr;
+  return allocation_at(address) || environment_.table().find(DeviceRange{address, 1}) != nullptr;
 }
 
 std::optional<DeviceAddress> UserMemory::allocate(std::size_t bytes) {
@@ -63,7 +63,8 @@ std::size_t UserMemory::free(DeviceAddress address) {
   Lock lock(mutex_);
   const auto found = allocations_.find(address);
   const bool known = found != allocations_.end();
-  if (const Mapping* mapping = table_.find(DeviceRange{address, known ? found->second.bytes : 1})) {
+  if (const Mapping* mapping =
+          environment_.table().find(DeviceRange{address, known ? found->second.bytes : 1})) {
     const DeviceRange memory = mapping->device_range();
     throw Error("the device memory {} on {} is still mapped to {}; unmap it first",
                 describe(memory), backend_.label(), describe_and_unlock(*mapping, lock));
@@ -161,7 +162,7 @@ UserMemory::Objection UserMemory::associate(HostRange range, DeviceAddress addre
                 bits(address));
   }
   Lock lock(mutex_);
-  if (const Mapping* mapping = table_.find(range)) {
+  if (const Mapping* mapping = environment_.table().find(range)) {
     const bool repeated = mapping->owner == Owner::user && mapping->host.begin == range.begin &&
                           mapping->device == address;
     if (repeated && aliasing == Aliasing::allowed) return {};
@@ -169,14 +170,15 @@ UserMemory::Objection UserMemory::associate(HostRange range, DeviceAddress addre
                 describe_and_unlock(*mapping, lock));
   }
   const DeviceRange memory{address, range.size};
-  if (const Mapping* mapping = aliasing == Aliasing::refused ? table_.find(memory) : nullptr) {
+  if (const Mapping* mapping =
+          aliasing == Aliasing::refused ? environment_.table().find(memory) : nullptr) {
     return text("the device memory {} on {} cannot be mapped twice: it is in use for {}",
                 describe(memory), backend_.label(), describe_and_unlock(*mapping, lock));
   }
   if (Objection objection = check_within_allocation(memory)) return objection;
-  Mapping& mapping = table_.insert(range, Owner::user);
+  Mapping& mapping = environment_.table_to_change().insert(range, Owner::user);
   mapping.site = current_site();
-  table_.place(mapping, address);
+  environment_.table_to_change().place(mapping, address);
   lock.unlock();
   backend_.events().emit_detail(event::Associated{{range, address}});
   return {};
@@ -184,7 +186,7 @@ UserMemory::Objection UserMemory::associate(HostRange range, DeviceAddress addre
 
 UserMemory::Objection UserMemory::disassociate(HostAddress begin) {
   Lock lock(mutex_);
-  Mapping* mapping = table_.find(HostRange{begin});
+  Mapping* mapping = environment_.table().find(HostRange{begin});
   if (mapping == nullptr) return text("{:#x} is not present on {}", begin, backend_.label());
   if (mapping->host.begin != begin) {
     return text("{:#x} is not the start of the mapping {}", begin,
@@ -194,7 +196,7 @@ UserMemory::Objection UserMemory::disassociate(HostAddress begin) {
     return text("{}, was not mapped to device memory of the program's own",
                 describe_and_unlock(*mapping, lock));
   }
-  table_.erase(*mapping);
+  environment_.table_to_change().erase(*mapping);
   lock.unlock();
   backend_.events().emit_detail(event::Disassociated{begin});
   return {};

@@ -9,7 +9,7 @@
 #include <thread>
 #include <utility>
 
-#include "mapping/present_table.hpp"
+#include "mapping/replay/data_environment.hpp"
 #include "runtime/device/memory/device_memory.hpp"
 
 namespace ferry {
@@ -25,8 +25,9 @@ class UserMemory {
     std::size_t bytes = 0;
   };
 
-  UserMemory(const Backend& backend, DeviceMutex& mutex, PresentTable& table, DeviceMemory& memory)
-      : backend_(backend), mutex_(mutex), table_(table), memory_(memory) {}
+  UserMemory(const Backend& backend, DeviceMutex& mutex, DataEnvironment& environment,
+             DeviceMemory& memory)
+      : backend_(backend), mutex_(mutex), environment_(environment), memory_(memory) {}
   UserMemory(const UserMemory&) = delete;
   UserMemory& operator=(const UserMemory&) = delete;
   ~UserMemory();
@@ -74,7 +75,7 @@ class UserMemory {
 
   const Backend& backend_;
   DeviceMutex& mutex_;
-  PresentTable& table_;
+  DataEnvironment& environment_;
   DeviceMemory& memory_;
   std::map<DeviceAddress, Allocation> allocations_;
   /// By queue, or else by thread.

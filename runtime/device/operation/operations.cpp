@@ -5,7 +5,7 @@
 namespace ferry {
 
 Operations::Operations(const Backend& backend, const Policy& policy, DeviceMutex& mutex,
-                       PresentTable& table, Timeline& timeline, Milestones& milestones,
+                       DataEnvironment& environment, Timeline& timeline, Milestones& milestones,
                        DeviceMemory& memory, Stager& stager, Reporter& reporter)
     : backend_(backend),
       policy_(policy),
@@ -14,9 +14,9 @@ Operations::Operations(const Backend& backend, const Policy& policy, DeviceMutex
       milestones_(milestones),
       memory_(memory),
       reporter_(reporter),
-      refusals_(backend, table, memory),
+      refusals_(backend, environment, memory),
       paging_(Paging::make(policy, memory, milestones, stager, reporter, refusals_)),
-      planning_(policy, table, memory, *paging_, refusals_),
+      planning_(environment, memory, *paging_, refusals_),
       submitter_(backend, policy, memory.pool().arena().zone(), stager, reporter, *paging_),
       launcher_(backend, policy, reporter) {}
 
@@ -85,7 +85,7 @@ void Operations::run(Construct& construct, const Launch& launch, QueueChoice que
     });
 
     submission.now = kernel;
-    launcher_.launch(submission, construct, launch);
+    launcher_.launch(submission, launch);
     paging_->after_launch(submission);
 
     // It is planned while the kernel runs, so that one wait covers the downloads too.
@@ -116,11 +116,11 @@ void Operations::download(Transfer transfer, QueueChoice queue) {
   });
 }
 
-void Operations::copy(DeviceAddress to, DeviceRange from, QueueChoice queue) {
+void Operations::copy(DeviceAddress to, DeviceRange from, QueueChoice queue, const Backend* peer) {
   perform(queue, [&](Submission& submission) {
     submission.plan.clear();
     paging_->admit_copy(submission, to, from.begin);
-    submission.issue("copy within the device");
+    submission.issue(peer == nullptr ? "copy within the device" : "copy from another device");
     // As for a kernel, the copy gets a ticket of its own.
     const Ticket copy = timeline_.issue(submission.queue);
     if (!submission.plan.reach.empty()) paging_->use(submission, copy);
@@ -130,7 +130,10 @@ void Operations::copy(DeviceAddress to, DeviceRange from, QueueChoice queue) {
     submission.queue_has_work = true;
     reporter_.timed(submission, Reporter::WorkKind::device_copy, [&] {
       reporter_.announce(submission, event::DeviceCopy{to, from});
-      without(submission.lock, [&] { submission.queue.stream.copy(to, from); });
+      const Stream& stream = submission.queue.stream;
+      const Unlocked unlocked(submission.lock);
+      if (peer == nullptr) return stream.copy(to, from);
+      stream.copy_from(*peer, to, from);
     });
     timeline_.mark_submitted(copy);
   });
@@ -143,7 +146,11 @@ void Operations::expose() {
     planning_.expose(timeline_);
     if (submitter_.held_writes().are_complete(timeline_)) return;
   }
-  perform(QueueChoice::blocking(), [&](Submission& submission) {
+  settle(QueueChoice::blocking());
+}
+
+void Operations::settle(QueueChoice queue) {
+  perform(queue, [&](Submission& submission) {
     submission.plan.clear();
     submission.issue("copy");
     submitter_.submit(submission, Reach::any);

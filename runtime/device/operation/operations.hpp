@@ -15,9 +15,9 @@ namespace ferry {
 
 class Operations {
  public:
-  Operations(const Backend& backend, const Policy& policy, DeviceMutex& mutex, PresentTable& table,
-             Timeline& timeline, Milestones& milestones, DeviceMemory& memory, Stager& stager,
-             Reporter& reporter);
+  Operations(const Backend& backend, const Policy& policy, DeviceMutex& mutex,
+             DataEnvironment& environment, Timeline& timeline, Milestones& milestones,
+             DeviceMemory& memory, Stager& stager, Reporter& reporter);
 
   void enter(Construct& construct, QueueChoice queue);
   void exit(const Construct& construct, QueueChoice queue);
@@ -26,7 +26,10 @@ class Operations {
 
   void upload(Transfer transfer, QueueChoice queue);
   void download(Transfer transfer, QueueChoice queue);
-  void copy(DeviceAddress to, DeviceRange from, QueueChoice queue);
+  /// From this device's memory, or else a peer's.
+  void copy(DeviceAddress to, DeviceRange from, QueueChoice queue, const Backend* peer = nullptr);
+  /// Returns once a download on this blocking queue could start, so that a peer can read instead.
+  void settle(QueueChoice queue);
   /// The program is about to learn a device address: completes the writes that were held back.
   void expose();
 

@@ -53,7 +53,7 @@ void Planning::enter(Submission& submission, Construct& construct, Scope scope) 
   Planner::Outcome outcome;
   do {
     if (scope != Scope::data) paging_.ask_for_reach(plan, construct);
-    outcome = planner_.enter(construct, scope, source, submission.next_ticket(), plan);
+    outcome = environment_.enter(construct, scope, source, submission.next_ticket(), plan);
   } while (outcome && can_retry(outcome->cause));
   accept(submission, outcome, construct);
   submission.entered = &construct;
@@ -62,17 +62,18 @@ void Planning::enter(Submission& submission, Construct& construct, Scope scope) 
 
 void Planning::exit(Submission& submission, const Construct& construct) {
   accept(submission,
-         planner_.exit(construct, Scope::data, submission.next_ticket(), submission.plan),
+         environment_.exit(construct, Scope::data, submission.next_ticket(), submission.plan),
          construct);
 }
 
 void Planning::update(Submission& submission, const Construct& construct) {
-  accept(submission, planner_.update(construct, submission.next_ticket(), submission.plan),
+  accept(submission, environment_.update(construct, submission.next_ticket(), submission.plan),
          construct);
 }
 
 void Planning::exit_kernel(Submission& submission, const Construct& construct) {
-  accept(submission, planner_.exit(construct, submission.scope, submission.now, submission.plan),
+  accept(submission,
+         environment_.exit(construct, submission.scope, submission.now, submission.plan),
          construct);
   submission.entered = nullptr;
   if (submission.scope == Scope::blocking_kernel)
@@ -82,15 +83,7 @@ void Planning::exit_kernel(Submission& submission, const Construct& construct) {
 bool Planning::undo_entry(Submission& submission) {
   if (submission.entered == nullptr) return false;
   Construct& construct = *std::exchange(submission.entered, nullptr);
-  for (Item& item : construct.items) item.copy = Copy::none;
-  for (Link& link : construct.links) {
-    link.must_be_attached = link.finalize = false;
-    // The pointer may not have been written, so the next entry must not take it for current.
-    Attachment* attachment =
-        link.when == Attach::never ? nullptr : table_.find_attachment(link.slot.begin);
-    if (attachment != nullptr && attachment->count <= 1) attachment->value = DeviceAddress::null;
-  }
-  return !planner_.exit(construct, submission.scope, submission.now, submission.plan);
+  return !environment_.undo_entry(construct, submission.scope, submission.now, submission.plan);
 }
 
 }  // namespace ferry

@@ -3,20 +3,16 @@
 // explain.
 #pragma once
 
-#include "mapping/planner.hpp"
+#include "mapping/replay/data_environment.hpp"
 #include "runtime/device/operation/paging.hpp"
 
 namespace ferry {
 
 class Planning {
  public:
-  Planning(const Policy& policy, PresentTable& table, DeviceMemory& memory, Paging& paging,
+  Planning(DataEnvironment& environment, DeviceMemory& memory, Paging& paging,
            const Refusals& refusals)
-      : table_(table),
-        memory_(memory),
-        paging_(paging),
-        refusals_(refusals),
-        planner_(table, policy.spacing) {}
+      : environment_(environment), memory_(memory), paging_(paging), refusals_(refusals) {}
 
   // Each of these three plans for the queue's next ticket.
   void enter(Submission& submission, Construct& construct, Scope scope);
@@ -28,17 +24,16 @@ class Planning {
   /// After a failure: plans an exit that copies nothing. False if there is nothing to carry out.
   bool undo_entry(Submission& submission);
   /// The program may know the device address of whatever has been mapped so far.
-  void expose(const Timeline& timeline) { planner_.expose(timeline.last_sequence()); }
+  void expose(const Timeline& timeline) { environment_.expose(timeline.last_sequence()); }
 
  private:
   void accept(Submission& submission, const Planner::Outcome& outcome,
               const Construct& construct) const;
 
-  PresentTable& table_;
+  DataEnvironment& environment_;
   DeviceMemory& memory_;
   Paging& paging_;
   const Refusals& refusals_;
-  Planner planner_;
 };
 
 }  // namespace ferry

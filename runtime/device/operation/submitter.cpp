@@ -17,7 +17,7 @@ void Submitter::submit(Submission& submission, Reach reach) {
 
   reporter_.before_copies(submission);
   order(submission, has_transfers || reach == Reach::any);
-  downloader_.leave_constants_out(submission);
+  if (!plan.downloads.empty()) downloader_.leave_constants_out(submission);
   paging_.route_transfers(submission);
   if (has_transfers) {
     submission.queue_has_work = true;

@@ -216,6 +216,7 @@ void Timeline::wait(Lock& lock, Ticket ticket) {
 }
 
 void Timeline::wait(Lock& lock, Among among) {
+  if (among == Among::numbered && numbered_.empty()) return;
   for (const Ticket ticket : tails(among)) wait(lock, ticket);
 }
 

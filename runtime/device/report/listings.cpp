@@ -28,7 +28,7 @@ Listings::Lines Listings::mappings() {
   {
     const Lock lock = lock_within_a_second(mutex_);
     if (!lock) return {locked_out};
-    table_.for_each([&](const Mapping& mapping) {
+    environment_.table().for_each([&](const Mapping& mapping) {
       mappings.push_back(mapping);
       if (memory_.is_evicted(mapping)) evicted.insert(mapping.host.begin);
     });
@@ -70,7 +70,7 @@ Listings::Lines Listings::statistics() {
   const Lock lock = lock_within_a_second(mutex_);
   if (!lock) return {locked_out};
   const Arena& arena = memory_.pool().arena();
-  const Pool& pool = memory_.pool();
+  Pool& pool = memory_.pool();
   std::vector lines{
       text("pool: {} in use, {} at the peak, {} waiting for queued work, {} reserved in {} "
            "slabs, {} of that in gaps; {} for staging",
@@ -93,7 +93,7 @@ Listings::Lines Listings::leftovers() {
   std::vector<Mapping> mappings;
   Lock lock = lock_within_a_second(mutex_);
   if (!lock) return {};
-  table_.for_each([&](const Mapping& mapping) {
+  environment_.table().for_each([&](const Mapping& mapping) {
     if (mapping.owner != Owner::image) mappings.push_back(mapping);
   });
   const auto [allocations, allocated_bytes] = user_memory_.use(lock);

@@ -14,12 +14,12 @@ class Listings {
  public:
   using Lines = std::vector<std::string>;
 
-  Listings(const Backend& backend, DeviceMutex& mutex, PresentTable& table, Timeline& timeline,
-           DeviceMemory& memory, const UserMemory& user_memory, const Stager& stager,
-           const Totals& totals)
+  Listings(const Backend& backend, DeviceMutex& mutex, DataEnvironment& environment,
+           Timeline& timeline, DeviceMemory& memory, const UserMemory& user_memory,
+           const Stager& stager, const Totals& totals)
       : backend_(backend),
         mutex_(mutex),
-        table_(table),
+        environment_(environment),
         timeline_(timeline),
         memory_(memory),
         user_memory_(user_memory),
@@ -37,7 +37,7 @@ class Listings {
  private:
   const Backend& backend_;
   DeviceMutex& mutex_;
-  PresentTable& table_;
+  DataEnvironment& environment_;
   Timeline& timeline_;
   DeviceMemory& memory_;
   const UserMemory& user_memory_;

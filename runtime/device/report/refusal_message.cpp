@@ -111,11 +111,12 @@ std::string describe(const Mapping& mapping, const VariableNames& names) {
 }
 
 Error Refusals::explain_shortfall(const Construct& construct, const Plan& plan, Lock& lock) const {
-  const Culprit largest = find_culprit(construct, table_);
+  const Culprit largest = find_culprit(construct, environment_.table());
   const std::uint64_t capacity = backend_.info().memory_bytes;
   const bool limited = memory_.pool().limit() < capacity;
   const std::size_t used = memory_.pool().arena().zone().used_bytes();
-  const auto present = first_by(table_, [](const Mapping& mapping) { return ~mapping.host.size; });
+  const auto present =
+      first_by(environment_.table(), [](const Mapping& mapping) { return ~mapping.host.size; });
 
   const Unlocked unlocked(lock);
   const VariableNames names;
@@ -143,7 +144,7 @@ Error Refusals::explain_excess(const std::string& what, std::span<const Reached>
   std::set<SlabId> slabs;
   for (const Reached& reached : reach) slabs.insert(reached.slab);
   const auto largest = [&](auto is_wanted) {
-    auto found = first_by(table_, [&](const Mapping& mapping) {
+    auto found = first_by(environment_.table(), [&](const Mapping& mapping) {
       return is_wanted(mapping) ? ~mapping.host.size : ~std::size_t{0};
     });
     std::erase_if(found, std::not_fn(is_wanted));
@@ -176,7 +177,7 @@ Error Refusals::explain(const Refusal& refusal, const Construct& construct, cons
                         Lock& lock) const {
   if (refusal.cause == Refusal::Cause::shortfall) return explain_shortfall(construct, plan, lock);
   if (refusal.cause == Refusal::Cause::not_resident) {
-    const Culprit largest = find_culprit(construct, table_);
+    const Culprit largest = find_culprit(construct, environment_.table());
     std::string what = "the data of this one kernel";
     if (largest.kind == Culprit::Kind::scratch && construct.scratch_use != nullptr)
       what +=
@@ -185,7 +186,7 @@ Error Refusals::explain(const Refusal& refusal, const Construct& construct, cons
   }
   const auto item = std::ranges::find(construct.items, refusal.asked, &Item::range);
   const char* name = item == construct.items.end() ? nullptr : item->name;
-  std::vector<Mapping> nearest = first_by(table_, [&](const Mapping& mapping) {
+  std::vector<Mapping> nearest = first_by(environment_.table(), [&](const Mapping& mapping) {
     return mapping.host == refusal.found ? 0 : 1 + distance(mapping.host, refusal.asked);
   });
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "mapping/plan.hpp"
+#include "mapping/replay/data_environment.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/device/memory/device_memory.hpp"
@@ -23,8 +24,8 @@ std::string describe(const Mapping& mapping, const VariableNames& names = {});
 /// Its functions read the table under the mutex, and then release that to find names and lines.
 class Refusals {
  public:
-  Refusals(const Backend& backend, PresentTable& table, DeviceMemory& memory)
-      : backend_(backend), table_(table), memory_(memory) {}
+  Refusals(const Backend& backend, DataEnvironment& environment, DeviceMemory& memory)
+      : backend_(backend), environment_(environment), memory_(memory) {}
 
   Error explain(const Refusal& refusal, const Construct& construct, const Plan& plan,
                 Lock& lock) const;
@@ -35,7 +36,7 @@ class Refusals {
   Error explain_shortfall(const Construct& construct, const Plan& plan, Lock& lock) const;
 
   const Backend& backend_;
-  PresentTable& table_;
+  DataEnvironment& environment_;
   DeviceMemory& memory_;
 };
 

@@ -10,8 +10,11 @@ namespace ferry {
 
 class Stager {
  public:
-  /// Pieces up to this size share slabs.
-  static constexpr std::size_t piece_bytes = Pool::staging_piece_bytes;
+  /// Up to this size, a copy costs less than a driver call that it saves.
+  static constexpr std::size_t piece_bytes = std::size_t{256} << 10U;
+  /// A larger upload is staged in pieces of this size, each of which travels while the next is
+  /// filled.
+  static constexpr std::size_t large_piece_bytes = Pool::largest_staging_piece;
   /// A queue that has this much in flight makes the host wait.
   static constexpr std::size_t most_bytes_in_flight = std::size_t{64} << 20U;
 

@@ -4,6 +4,18 @@
 #include <cstring>
 
 namespace ferry {
+namespace {
+
+/// Most of what is packed are scalars, which need no call.
+void copy_bytes(std::byte* to, HostRange from) {
+  if (from.size == sizeof(double)) {
+    std::memcpy(to, to_pointer(from.begin), sizeof(double));
+  } else {
+    std::memcpy(to, to_pointer(from.begin), from.size);
+  }
+}
+
+}  // namespace
 
 /// If that download may come to nothing, the present value is needed too.
 void Uploader::set_late_ones_apart(Submission& submission) {
@@ -27,7 +39,12 @@ void Uploader::set_late_ones_apart(Submission& submission) {
 
 void Uploader::send(Submission& submission) {
   const Plan& plan = submission.plan;
-  if (!plan.pack.empty()) send_pack(submission);
+  const Packed packed = plan.pack.empty() ? Packed{} : send_pack(submission);
+  // As with most launches.
+  if (packed.is_all && !plan.keeps_record && plan.late_uploads.empty()) {
+    submission.work.bytes_to_device += packed.data_bytes;
+    return;
+  }
   for (const Transfer& upload : plan.uploads) {
     submission.work.bytes_to_device += upload.host.size;
     reporter_.around(submission, event::Upload{upload}, [&] {
@@ -60,7 +77,7 @@ void Uploader::send_late_ones(Submission& submission) {
   if (sends_scalars) KernelScalars::send(submission);
 }
 
-void Uploader::send_pack(Submission& submission) {
+Uploader::Packed Uploader::send_pack(Submission& submission) {
   const Plan& plan = submission.plan;
   const DeviceRange pack = plan.pack;
   // The queue is idle and the memory is new, so nothing else can be using it.
@@ -68,14 +85,24 @@ void Uploader::send_pack(Submission& submission) {
   std::byte* image = in_place ? static_cast<std::byte*>(to_pointer(pack.begin))
                               : stager_.stage(submission, pack.size);
   const Unlocked unlocked(submission.lock);
+  Packed packed{.is_all = true};
   for (const auto& [host, device, variable] : plan.uploads) {
-    if (!pack.contains(device)) continue;
-    std::memcpy(image + (device - pack.begin), to_pointer(host.begin), host.size);
+    if (const std::uint64_t offset = device - pack.begin; offset < pack.size) {
+      copy_bytes(image + offset, host);
+      packed.data_bytes += host.size;
+    } else {
+      packed.is_all = false;
+    }
   }
-  for (const auto& [device, value] : plan.patches) {
-    if (pack.contains(device)) std::memcpy(image + (device - pack.begin), &value, sizeof value);
+  for (const auto [device, value] : plan.patches) {
+    if (const std::uint64_t offset = device - pack.begin; offset < pack.size) {
+      std::memcpy(image + offset, &value, sizeof value);
+    } else {
+      packed.is_all = false;
+    }
   }
   if (!in_place) submission.queue.stream.upload(pack, image);
+  return packed;
 }
 
 /// A queued upload captures its source: it may be a firstprivate value or a descriptor that dies
@@ -95,8 +122,8 @@ void Uploader::send_one(Submission& submission, const Transfer& upload) {
 }
 
 void Uploader::send_captured(Submission& submission, DeviceAddress to, HostRange from) {
-  for (std::size_t sent = 0; sent < from.size; sent += Stager::piece_bytes) {
-    const std::size_t bytes = std::min(Stager::piece_bytes, from.size - sent);
+  for (std::size_t sent = 0; sent < from.size; sent += Stager::large_piece_bytes) {
+    const std::size_t bytes = std::min(Stager::large_piece_bytes, from.size - sent);
     std::byte* piece = stager_.stage(submission, bytes);
     const Unlocked unlocked(submission.lock);
     std::memcpy(piece, to_pointer(from.begin + sent), bytes);

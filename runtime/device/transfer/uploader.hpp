@@ -24,7 +24,13 @@ class Uploader {
   void send(Submission& submission);
 
  private:
-  void send_pack(Submission& submission);
+  struct Packed {
+    /// The plan has no other upload or patch.
+    bool is_all = false;
+    std::uint64_t data_bytes = 0;
+  };
+
+  Packed send_pack(Submission& submission);
   void send_one(Submission& submission, const Transfer& upload);
   void send_late_ones(Submission& submission);
   void send_captured(Submission& submission, DeviceAddress to, HostRange from);

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstring>
 
 #include "runtime/base/error.hpp"
+#include "runtime/binary/loaded_object.hpp"
 #include "runtime/frontends/gcc/origin.hpp"
 
 namespace ferry::gcc {
@@ -25,12 +25,15 @@ Copy copy_bits(MapKind kind) {
 }
 
 /// With optimisation, GCC 12 can leave the address of a firstprivate scalar unwritten if the region
-/// does not read it. A real one lies in the caller's frame, so this seldom asks the system.
-bool is_stale_address(HostRange scalar) {
+/// does not read it. A real one lies in the caller's frame or is static, so this seldom asks the
+/// system.
+bool is_stale_address(HostRange scalar, DecoderNotes* notes) {
   constexpr std::size_t page_bytes = 4096;
   constexpr std::size_t nearby_frames = std::size_t{64} << 10U;
   if (scalar.size > sizeof(long double)) return false;
   if (scalar.begin - host_address(__builtin_frame_address(0)) < nearby_frames) return false;
+  if (is_static(scalar.begin)) return false;
+  note_other_question(notes);
   unsigned char resident = 0;
   return mincore(to_pointer(scalar.begin / page_bytes * page_bytes), 1, &resident) != 0 &&
          errno == ENOMEM;
@@ -39,18 +42,22 @@ bool is_stale_address(HostRange scalar) {
 class Decoder {
  public:
   Decoder(Device& device, const MapList& maps, Language language, Directive directive,
-          Construct& construct)
+          Construct& construct, DecoderNotes* notes)
       : device_(device),
         libgomp_rules_(device.rules() == Rules::libgomp),
         maps_(maps),
         openacc_(language == Language::openacc),
         directive_(directive),
         structured_(directive == Directive::compute || directive == Directive::data_region),
-        construct_(construct) {}
+        construct_(construct),
+        notes_(notes) {}
 
   void decode_all() {
     construct_.counting = openacc_ ? Counting::per_item : Counting::once;
     for (index_ = 0; index_ < maps_.count; ++index_) {
+      const auto entry = static_cast<std::uint32_t>(index_);
+      if (notes_ != nullptr && maps_.kind(index_) == firstprivate_integer)
+        notes_->literals.push_back({entry, entry});
       construct_.add(maps_.has_iterator(index_) ? decode_iterations()
                                                 : decode_entry(maps_.range(index_)));
     }
@@ -59,6 +66,7 @@ class Decoder {
  private:
   /// The entry keeps its one slot, which the first iteration fills.
   Argument decode_iterations() {
+    note_other_question(notes_);
     const std::span<const HostRange> ranges = maps_.iterations(index_);
     if (ranges.empty()) return Argument::literal(0);
     const Argument first = decode_entry(ranges.front());
@@ -72,7 +80,7 @@ class Decoder {
     if (range_.begin == 0 && maps_.kind(index_) != structure) return Argument::literal(0);
     const MapKind kind = maps_.kind(index_);
     if (kind == to && openacc_ && directive_ == Directive::compute && !range_.empty() &&
-        is_stale_address(range_)) {
+        is_stale_address(range_, notes_)) {
       return Argument::literal(0);
     }
     switch (kind) {
@@ -177,6 +185,7 @@ class Decoder {
     if (kind != attach_zero_length && kind != pointer_to_zero_length && !follows_empty_section)
       return false;
     if (directive_ != Directive::compute || pointer_link.value == 0) return false;
+    note_other_question(notes_);
     if (device_.present().find(HostRange{pointer_link.pointee.begin})) return false;
     const int version = origin_of(maps_.caller)->version;
     return (libgomp_rules_ || version == 12 || version == 13) &&
@@ -295,7 +304,7 @@ class Decoder {
     const HostRange slot{range_.begin, pointer_bytes};
     Link result{.slot = descriptor_.begin == slot.begin ? descriptor_ : slot, .when = when};
     if (directive_ == Directive::exit_data) return result;
-    std::memcpy(&result.value, to_pointer(slot.begin), pointer_bytes);
+    result.value = read_pointer(slot.begin, notes_);
     const HostAddress target = result.value + range_.size;
     if (!openacc_) construct_.add(SectionBase{result.value, target});
     // Any part of that section will do: an implicit one may be present only in part.
@@ -327,6 +336,7 @@ class Decoder {
   /// A pointer inside mapped data has no count of its own.
   [[nodiscard]] bool is_lone_unlisted_pointer() const {
     if (!is_unlisted_global(range_.begin)) return false;
+    note_other_question(notes_);
     const auto names_it = [this](const Item& item) { return item.range.overlaps(range_); };
     const auto is_larger = [this](const Transfer& mapping) { return mapping.host != range_; };
     return std::ranges::none_of(construct_.items, names_it) &&
@@ -351,11 +361,9 @@ class Decoder {
 
   /// C passes the address of the pointer. Fortran passes the array itself, then a pointer entry.
   Argument device_pointer() {
-    HostAddress next_value = 0;
-    if (index_ + 1 < maps_.count && maps_.kind(index_ + 1) == pointer &&
-        maps_.addresses[index_ + 1] != nullptr) {
-      std::memcpy(&next_value, maps_.addresses[index_ + 1], pointer_bytes);
-    }
+    const bool pointer_follows = index_ + 1 < maps_.count && maps_.kind(index_ + 1) == pointer;
+    const HostAddress next_value =
+        pointer_follows ? read_pointer(maps_.range(index_ + 1).begin, notes_) : 0;
     if (next_value != range_.begin) {
       if (directive_ != Directive::compute) return Argument::literal(0);
       return Argument::private_copy(range_.begin, range_, maps_.alignment(index_));
@@ -372,6 +380,7 @@ class Decoder {
   Directive directive_;
   bool structured_;
   Construct& construct_;
+  DecoderNotes* notes_;
 
   std::size_t index_ = 0;
   HostRange range_;
@@ -386,8 +395,8 @@ class Decoder {
 }  // namespace
 
 void decode(Device& device, const MapList& maps, Language language, Directive directive,
-            Construct& construct) {
-  Decoder(device, maps, language, directive, construct).decode_all();
+            Construct& construct, DecoderNotes* notes) {
+  Decoder(device, maps, language, directive, construct, notes).decode_all();
 }
 
 }  // namespace ferry::gcc

@@ -5,6 +5,7 @@
 
 #include "mapping/construct.hpp"
 #include "runtime/device/device.hpp"
+#include "runtime/frontends/common/decoder_notes.hpp"
 #include "runtime/frontends/gcc/map_list.hpp"
 
 namespace ferry::gcc {
@@ -14,6 +15,6 @@ enum class Directive : std::uint8_t { compute, data_region, enter_data, exit_dat
 
 /// Argument i of the construct is the slot of entry i. Throws on a kind that it does not know.
 void decode(Device& device, const MapList& maps, Language language, Directive directive,
-            Construct& construct);
+            Construct& construct, DecoderNotes* notes = nullptr);
 
 }  // namespace ferry::gcc

@@ -7,6 +7,7 @@
 #include "runtime/frontends/gcc/host/host_region.hpp"
 #include "runtime/frontends/gcc/launch_shape.hpp"
 #include "runtime/frontends/gcc/ptx_program.hpp"
+#include "runtime/frontends/gcc/region_construct.hpp"
 #include "runtime/frontends/openacc/call.hpp"
 #include "runtime/source/fatal.hpp"
 
@@ -61,9 +62,7 @@ gcc::OpenaccShape read_launch_clauses(Call& call, std::va_list* words) {
 
 void launch(Device& device, void (*function)(void*), const MapList& maps, gcc::OpenaccShape shape,
             QueueChoice queue) {
-  LocalConstruct construct(maps.count);
-  decode(device, maps, Language::openacc, Directive::compute, *construct);
-  construct->pass(Argument::constant_table(0, static_cast<std::uint32_t>(maps.count)));
+  CallConstruct construct = construct_of_region(device, function, maps, Language::openacc);
 
   if (device.info().runs_host_code != 0) {
     FerryHostCall host{};
@@ -86,8 +85,7 @@ void launch(Device& device, void (*function)(void*), const MapList& maps, gcc::O
   Launch launch{.name = kernel.name};
   launch.request.kernel = kernel.handle;
   set_shape(launch.request, {gangs, 1, 1}, {vector_length, workers, 1});
-  if (shape.front() == 0)
-    launch.leeway = {gangs * gcc::most_waves, construct->largest_item_bytes()};
+  if (shape.front() == 0) launch.leeway = {gangs * gcc::most_waves, gcc::work_of(*construct)};
   device.run(*construct, launch, queue);
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/frontends/gcc/host/host_region.hpp"
 #include "runtime/frontends/gcc/host/host_teams.hpp"
 #include "runtime/frontends/gcc/ptx_program.hpp"
+#include "runtime/frontends/gcc/region_construct.hpp"
 
 namespace ferry::gcc {
 
@@ -34,12 +35,10 @@ OpenmpShape read_target_arguments(void* const* words) {
 
 void run_target_region(Device& device, void (*function)(void*), const MapList& maps,
                        OpenmpShape wanted, QueueChoice queue) {
-  LocalConstruct construct(maps.count);
-  decode(device, maps, Language::openmp, Directive::compute, *construct);
-  construct->pass(Argument::constant_table(0, static_cast<std::uint32_t>(maps.count)));
   const LeagueBounds bounds = platform().settings().league_bounds_of(device.number());
 
   if (device.info().runs_host_code != 0) {
+    CallConstruct construct = construct_of_region(device, function, maps, Language::openmp);
     const auto facts = examine_region(function);
     const FerryHostCall call = openmp_host_call(
         function, device.number(), std::max(wanted.threads, wanted.thread_bound(bounds)),
@@ -52,9 +51,12 @@ void run_target_region(Device& device, void (*function)(void*), const MapList& m
                                                 device.user_memory().capacity(), bounds);
   static constexpr Construct::ScratchUse stacks{"the stacks of GCC's OpenMP threads, 128 KiB each",
                                                 "fewer threads, with thread_limit; or more memory"};
-  construct->scratch_use = &stacks;
-  construct->pass(Argument::scratch(shape.stack_bytes()));
-  construct->pass(Argument::literal(soft_stack_bytes));
+  CallConstruct construct = construct_of_region(
+      device, function, maps, Language::openmp, shape.stack_bytes(), [&](Construct& decoded) {
+        decoded.scratch_use = &stacks;
+        decoded.pass(Argument::scratch(shape.stack_bytes()));
+        decoded.pass(Argument::literal(soft_stack_bytes));
+      });
   const auto& convention = std::any_cast<const Convention&>(kernel.convention);
   // The device's libgomp keeps the numbers of teams and threads in variables of the whole image.
   Launch launch{.name = kernel.name, .turns = convention.turns};
@@ -62,7 +64,7 @@ void run_target_region(Device& device, void (*function)(void*), const MapList& m
   launch.request.shared_bytes = convention.openmp_shared_bytes;
   set_shape(launch.request, {shape.teams, 1, 1}, {device.info().warp_size, shape.threads, 1});
   // There are stacks for no more teams.
-  if (wanted.teams == 0) launch.leeway = {shape.teams, construct->largest_item_bytes()};
+  if (wanted.teams == 0) launch.leeway = {shape.teams, work_of(*construct)};
   device.run(*construct, launch, queue);
 }
 

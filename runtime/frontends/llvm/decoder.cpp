@@ -1,19 +1,12 @@
 #include "runtime/frontends/llvm/decoder.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <span>
 
 #include "runtime/frontends/flang/map_entries.hpp"
 
 namespace ferry::clang {
 namespace {
-
-HostAddress read_pointer(HostAddress slot) {
-  HostAddress value = 0;
-  if (slot != 0) std::memcpy(&value, to_pointer(slot), sizeof value);
-  return value;
-}
 
 /// Clang states no alignments. An entry that spans members from the middle of a struct keeps its
 /// place within this many bytes, so that the members stay aligned.
@@ -56,8 +49,10 @@ void Decoder::decode(const MapArrays& maps) {
     if (entry.has(map_bit::pointer_and_object)) add_named_pointer(maps, entry);
     std::uint32_t item = no_index;
     if (entry.has(map_bit::non_contiguous)) {
+      note_other_question(notes_);
       add_rows(entry);
     } else if (maps.mappers != nullptr && maps.mappers[index] != nullptr) {
+      note_other_question(notes_);
       components_ = 0;
       maps.mappers[index](this, maps.bases[index], maps.begins[index], entry.range.size, entry.type,
                           maps.names == nullptr ? nullptr : maps.names[index]);
@@ -67,6 +62,8 @@ void Decoder::decode(const MapArrays& maps) {
 
     if (directive_ == Directive::compute && entry.has(map_bit::parameter)) {
       construct_.pass(argument_for(entry, item));
+      if (notes_ != nullptr && is_plain_literal(entry.type))
+        notes_->literals.push_back({index, construct_.parameters.back()});
     } else if (directive_ == Directive::begin &&
                (entry.is_flangs || entry.has(map_bit::hand_back))) {
       std::optional<Argument> result;
@@ -121,7 +118,7 @@ std::uint32_t Decoder::add_mapping(const Entry& entry, std::uint32_t alignment) 
   if (!updates && !ends && !entry.range.empty()) {
     const bool indirect = entry.has(map_bit::pointer_and_object);
     construct_.add(
-        SectionBase{indirect ? read_pointer(entry.base) : entry.base, entry.range.begin});
+        SectionBase{indirect ? read_pointer(entry.base, notes_) : entry.base, entry.range.begin});
   }
   return construct_.add(Item{.range = entry.range,
                              .alignment = alignment,
@@ -158,7 +155,7 @@ HostRange Decoder::pointee_of(const Entry& entry) const {
 void Decoder::add_link(const Entry& entry) {
   if (directive_ == Directive::end || directive_ == Directive::update || entry.base == 0) return;
   Link link{.slot = {entry.base, pointer_bytes},
-            .value = read_pointer(entry.base),
+            .value = read_pointer(entry.base, notes_),
             .pointee = pointee_of(entry),
             .when = Attach::if_changed};
   // It may still point to a `close` copy that has ended. A Fortran descriptor stays mapped while
@@ -191,7 +188,7 @@ void Decoder::add_rows(const Entry& entry) {
   const std::span stepped = dense_rows ? axes.first(axes.size() - 1) : axes;
 
   HostAddress first =
-      entry.has(map_bit::pointer_and_object) ? read_pointer(entry.base) : entry.base;
+      entry.has(map_bit::pointer_and_object) ? read_pointer(entry.base, notes_) : entry.base;
   first += axes.back().offset * element_bytes;
   for (const Axis& axis : axes.first(axes.size() - 1)) first += axis.offset * axis.stride;
   std::uint64_t rows = 1;
@@ -212,10 +209,12 @@ Argument Decoder::argument_for(const Entry& entry, std::uint32_t item) {
   if (entry.has(map_bit::literal)) return Argument::literal(entry.base);
   if (!entry.has(map_bit::is_private)) {
     const bool indirect = entry.has(map_bit::pointer_and_object);
-    return Argument::address(indirect ? read_pointer(entry.base) : entry.base, entry.range, item);
+    return Argument::address(indirect ? read_pointer(entry.base, notes_) : entry.base, entry.range,
+                             item);
   }
   if (entry.has(map_bit::attach)) {
-    const Argument pointee = Argument::address(read_pointer(entry.base), {entry.range.begin, 0});
+    const Argument pointee =
+        Argument::address(read_pointer(entry.base, notes_), {entry.range.begin, 0});
     return Argument::table(construct_.add(pointee), 1);
   }
   Argument copy = Argument::private_copy(entry.base, entry.range, 1);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "mapping/construct.hpp"
+#include "runtime/frontends/common/decoder_notes.hpp"
 #include "runtime/frontends/llvm/abi.hpp"
 
 namespace ferry::clang {
@@ -14,6 +15,12 @@ namespace ferry::clang {
 enum class Directive : std::uint8_t { compute, begin, end, update };
 /// With `requires unified_shared_memory`, only `close` data gets a copy.
 enum class Memory : std::uint8_t { separate, shared };
+
+/// Whether an entry of that type is a value that the kernel gets as it is.
+constexpr bool is_plain_literal(std::uint64_t type) {
+  constexpr std::uint64_t wanted = map_bit::literal | map_bit::parameter;
+  return (type & (wanted | map_bit::pointer_and_object | map_bit::attach)) == wanted;
+}
 
 class Decoder {
  public:
@@ -29,8 +36,8 @@ class Decoder {
     [[nodiscard]] bool has(std::uint64_t bit) const { return (type & bit) != 0; }
   };
 
-  Decoder(Directive directive, Memory memory, Construct& construct)
-      : directive_(directive), memory_(memory), construct_(construct) {}
+  Decoder(Directive directive, Memory memory, Construct& construct, DecoderNotes* notes = nullptr)
+      : directive_(directive), memory_(memory), construct_(construct), notes_(notes) {}
 
   /// Appends the kernel's parameters to those that the construct has.
   void decode(const MapArrays& maps);
@@ -54,6 +61,7 @@ class Decoder {
   Directive directive_;
   Memory memory_;
   Construct& construct_;
+  DecoderNotes* notes_;
   std::size_t components_ = 0;
   /// Entry and argument.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> handed_back_;

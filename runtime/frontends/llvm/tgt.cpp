@@ -7,6 +7,7 @@
 
 #include "runtime/base/error.hpp"
 #include "runtime/binary/loaded_object.hpp"
+#include "runtime/frontends/common/known_calls.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/flang/sites.hpp"
 #include "runtime/frontends/flang/target_tasks.hpp"
@@ -72,6 +73,20 @@ Argument launch_environment(const KernelEnvironment& environment, Construct& con
   return Argument::table(counters, 2);
 }
 
+RawCall raw_call(const void* key, const MapArrays& maps, Memory memory) {
+  std::uint64_t hash = RawCall::mix(0, host_address(key));
+  for (std::uint32_t index = 0; index < maps.count; ++index) {
+    if (!is_plain_literal(maps.types[index]))
+      hash = RawCall::mix(hash, host_address(maps.begins[index]) ^ (maps.sizes[index] << 20U));
+  }
+  return {.context = {host_address(key), static_cast<std::uint64_t>(memory),
+                      host_address(static_cast<const void*>(maps.names))},
+          .addresses = {std::span(maps.bases, maps.count), std::span(maps.begins, maps.count)},
+          .others = {as_bytes(std::span(maps.sizes, maps.count)),
+                     as_bytes(std::span(maps.types, maps.count))},
+          .hash = hash};
+}
+
 void launch(Device& device, const void* key, const KernelArguments& arguments, const void* caller) {
   if (arguments.version != kernel_arguments_version) {
     throw Error(
@@ -88,9 +103,13 @@ void launch(Device& device, const void* key, const KernelArguments& arguments, c
   const ompt::Call call(ompt::Region::target, device, caller,
                         static_cast<unsigned>(std::abs(arguments.teams[0])));
   if ((arguments.flags & flag_nowait) != 0) flang::use_kept_descriptors(device, arguments.maps());
-  LocalConstruct construct(arguments.count);
-  construct->pass(launch_environment(environment, *construct));
-  Decoder(Directive::compute, memory_model(), *construct).decode(arguments.maps());
+  const MapArrays maps = arguments.maps();
+  const Memory memory = memory_model();
+  CallConstruct construct(raw_call(key, maps, memory),
+                          [&](Construct& decoded, DecoderNotes* notes) {
+                            decoded.pass(launch_environment(environment, decoded));
+                            Decoder(Directive::compute, memory, decoded, notes).decode(maps);
+                          });
 
   Launch launch{.name = kernel->name};
   launch.request.kernel = kernel->handle;

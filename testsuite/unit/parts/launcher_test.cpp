@@ -5,23 +5,22 @@ namespace {
 
 struct LauncherFixture : Parts {
   LauncherFixture() {
-    construct.add(Argument::literal(99));
-    construct.pass(Argument::literal(host_address(&result)));
-    construct.pass(Argument::literal(7));
     launch.request.host.function =
         reinterpret_cast<void (*)()>(+[](std::uint64_t* to, std::uint64_t value) { *to = value; });
   }
   void run() {
-    submit({}, [&](Submission& submission) { launcher.launch(submission, construct, launch); });
+    submit({}, [&](Submission& submission) {
+      submission.plan.parameters = {host_address(&result), 7};
+      launcher.launch(submission, launch);
+    });
   }
 
   Launcher launcher{backend, policy, reporter};
-  Construct construct;
   Launch launch{.name = "step"};
   std::uint64_t result = 0;
 };
 
-TEST_CASE_METHOD(LauncherFixture, "a kernel gets the arguments that are its parameters") {
+TEST_CASE_METHOD(LauncherFixture, "a kernel gets its plan's parameters") {
   run();
   CHECK(result == 7);
   CHECK(log.has_just<event::Launch, event::End<event::Launch>>());

@@ -29,6 +29,14 @@ TEST_CASE_METHOD(Parts, "a queue that is far ahead gets no more staging memory")
   CHECK(stager.reserved_bytes() == Stager::most_bytes_in_flight);
 }
 
+TEST_CASE_METHOD(Parts, "the pool doubles, so that large pieces take few allocations") {
+  submit(QueueChoice::numbered(1), [&](Submission& submission) {
+    stager.stage(submission, 64);
+    for (int piece = 0; piece < 15; ++piece) stager.stage(submission, Stager::large_piece_bytes);
+  });
+  CHECK(log.count<event::StagingObtained>() == 5);
+}
+
 TEST_CASE_METHOD(Parts, "a lack of staging memory is an error that says so") {
   plugin.table.allocate_staging = [](FerryDevice*, std::size_t, void**) {
     return FERRY_OUT_OF_MEMORY;

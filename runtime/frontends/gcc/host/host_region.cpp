@@ -109,18 +109,20 @@ void run_host_region(Device& device, Construct& construct, const RegionFacts& fa
   };
   Launch launch{.name = name};
   FerryHostCall& host = launch.request.host = call;
-  const MirroredCall mirrored{device, construct, call, named};
-  if (std::ranges::any_of(named, will_be_mapped)) {
-    // The mirrors read these, so they must not be evicted.
-    for (const HostRange range : named) {
-      for (const Transfer& mapping : device.present().mappings_in(range))
-        construct.add(Argument::address(mapping.host.begin, mapping.host));
-    }
-    host.wrapper = run_mirrored;
-    host.context = host_address(&mirrored);
-    if (!queue.blocks()) queue = QueueChoice::after_queued();
+  if (std::ranges::none_of(named, will_be_mapped)) return device.run(construct, launch, queue);
+
+  // The mirrors read these, so they must not be evicted.
+  LocalConstruct longer(construct.arguments.size());
+  *longer = construct;
+  longer->kept = nullptr;
+  for (const HostRange range : named) {
+    for (const Transfer& mapping : device.present().mappings_in(range))
+      longer->add(Argument::address(mapping.host.begin, mapping.host));
   }
-  device.run(construct, launch, queue);
+  const MirroredCall mirrored{device, *longer, call, named};
+  host.wrapper = run_mirrored;
+  host.context = host_address(&mirrored);
+  device.run(*longer, launch, queue.blocks() ? queue : QueueChoice::after_queued());
 }
 
 }  // namespace ferry::gcc
