@@ -88,3 +88,16 @@ KERNEL turn(long n, long beta_bits, const double* __restrict r, double* __restri
   const auto beta = __builtin_bit_cast(double, beta_bits);
   EACH(i, n) p[i] = r[i] + beta * p[i];
 }
+
+KERNEL multiply(long n, const double* __restrict a, const double* __restrict b, double* sum) {
+  double own = 0;
+  EACH(i, n) own += a[i] * b[i];
+  add_to(sum, own);
+}
+
+KERNEL consume(long n, double* __restrict total, double* __restrict input) {
+  EACH(i, n) {
+    total[i] += input[i];
+    input[i] = 0;
+  }
+}

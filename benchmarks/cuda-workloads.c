@@ -231,6 +231,38 @@ static double solver(void) {
   return take_solution(collect(x), w, n, first_rr) ? each : WRONG;
 }
 
+static double dot(void) {
+  long n = scaled(1 << 26), reps = 10;
+  Array a = place(ramp(n, 0), n), b = place(ramp(n, 0), n);
+  CUfunction multiply = kernel("multiply");
+  double expected = ramp_squared(n);
+  int ok = 1;
+  double start = now();
+  for (long r = 0; r < reps; r++) {
+    clear_sum();
+    RUN(multiply, SUMMING_BLOCKS, n, a.device, b.device, device_sum);
+    ok &= fetch_sum() == expected;
+  }
+  double each = (now() - start) / reps;
+  drop(a), drop(b);
+  return ok ? each : WRONG;
+}
+
+static double uploads_queued(void) {
+  long n = scaled(1 << 22), reps = 10;
+  Array total = place(ramp(n, 0), n), input = place(ramp(n, 1), n);
+  CUfunction consume = kernel("consume");
+  double start = now();
+  for (long r = 0; r < reps; r++) {
+    push(input);
+    RUN(consume, ANY_BLOCKS, n, total.device, input.device);
+  }
+  finish();
+  double each = (now() - start) / reps;
+  drop(input);
+  return take_ramp(collect(total), n, reps, 1 + reps) ? each : WRONG;
+}
+
 int main(int argc, char** argv) {
   if (argc < 2) {
     fputs("usage: cuda-workloads CUBIN [NAME]...\n", stderr);

@@ -1,5 +1,5 @@
 /* What the offload workloads and their CUDA versions share: the data, the checks and the timing.
-   usage: PROGRAM [NAME]...       no name runs them all
+   usage: PROGRAM [NAME]...       no name runs the first eleven
    WORKLOADS_SHRINK=N divides sizes and repeat counts by N, for a run on a CPU.
    WORKLOADS_RUNS=N sets the number of timed runs after the warm-up; the default is 3.
    Prints one line a workload: name, median microseconds per operation, ok or WRONG. */
@@ -42,9 +42,17 @@ static int take_solution(double* x, long w, long n, double squared_norm) {
   return misfit < 1e-16 * squared_norm;
 }
 
+/* The dot product of two ramps that start at 0. It is a whole number that a double holds. */
+static double ramp_squared(long n) {
+  long sum = n / 97 * (96L * 97 * 193 / 6);
+  for (long i = 0; i < n % 97; i++) sum += i * i;
+  return (double)sum;
+}
+
 /* The including file defines these. */
 static double launch(void), launch_queued(void), reduce(void), region(long n, long reps),
-    scratch(void), halo(void), deep_copy(void), triad(void), solver(void);
+    scratch(void), halo(void), deep_copy(void), triad(void), solver(void), dot(void),
+    uploads_queued(void);
 
 static double region_8k(void) { return region(1 << 10, scaled(500)); }
 static double region_8m(void) { return region(scaled(1 << 20), 20); }
@@ -54,13 +62,22 @@ static const struct {
   const char* name;
   double (*run)(void);
 } workloads[] = {
-    {"launch", launch},       {"launch_queued", launch_queued},
-    {"reduce", reduce},       {"region_8k", region_8k},
-    {"region_8m", region_8m}, {"region_256m", region_256m},
-    {"scratch", scratch},     {"halo", halo},
-    {"deep_copy", deep_copy}, {"triad", triad},
+    {"launch", launch},
+    {"launch_queued", launch_queued},
+    {"reduce", reduce},
+    {"region_8k", region_8k},
+    {"region_8m", region_8m},
+    {"region_256m", region_256m},
+    {"scratch", scratch},
+    {"halo", halo},
+    {"deep_copy", deep_copy},
+    {"triad", triad},
     {"solver", solver},
+    {"dot", dot},
+    {"uploads_queued", uploads_queued},
 };
+/* The others need much memory, and run only when they are named. */
+enum { USUAL_WORKLOADS = 11 };
 
 static int by_value(const void* a, const void* b) {
   return (*(const double*)a > *(const double*)b) - (*(const double*)a < *(const double*)b);
@@ -82,7 +99,7 @@ static int run_workloads(int argc, char** argv) {
   }
   int failed = 0, ran = 0;
   for (size_t w = 0; w < sizeof workloads / sizeof *workloads; w++) {
-    int wanted = argc == 1;
+    int wanted = argc == 1 && w < USUAL_WORKLOADS;
     for (int i = 1; i < argc; i++) wanted |= !strcmp(argv[i], workloads[w].name);
     if (!wanted) continue;
     int ok = workloads[w].run() != WRONG; /* warm-up */

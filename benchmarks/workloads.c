@@ -186,4 +186,46 @@ static double solver(void) {
   return take_solution(x, w, n, first_rr) ? each : WRONG;
 }
 
+/* A dot product over 1 GiB of present data: the reduction must fill the device. */
+static double dot(void) {
+  long n = scaled(1 << 26), reps = 10;
+  double *a = ramp(n, 0), *b = ramp(n, 0), expected = ramp_squared(n);
+  int ok = 1;
+  ENTER(a [0:n], b [0:n])
+  double start = now();
+  for (long r = 0; r < reps; r++) {
+    double sum = 0;
+    LOOP(PRESENT(a [0:n], b [0:n]) reduction(+ : sum))
+    for (long i = 0; i < n; i++) sum += a[i] * b[i];
+    ok &= sum == expected;
+  }
+  double each = (now() - start) / reps;
+  DELETE(a [0:n], b [0:n])
+  free(a), free(b);
+  return ok ? each : WRONG;
+}
+
+/* A queued upload of 32 MiB, behind the kernel that has used up the one before. */
+static double uploads_queued(void) {
+  long n = scaled(1 << 22), reps = 10;
+  double *total = ramp(n, 0), *input = ramp(n, 1);
+  ENTER(total [0:n])
+  CREATE(input [0:n])
+  double start = now();
+  for (long r = 0; r < reps; r++) {
+    PUSH_QUEUED(total[0], input [0:n])
+    LOOP(PRESENT(total [0:n], input [0:n]) QUEUED(total[0]))
+    for (long i = 0; i < n; i++) {
+      total[i] += input[i];
+      input[i] = 0;
+    }
+  }
+  WAIT
+  double each = (now() - start) / reps;
+  LEAVE(total [0:n])
+  DELETE(input [0:n])
+  free(input);
+  return take_ramp(total, n, reps, 1 + reps) ? each : WRONG;
+}
+
 int main(int argc, char** argv) { return run_workloads(argc, argv); }

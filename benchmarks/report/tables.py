@@ -9,8 +9,8 @@ from typing import Callable
 from samples import Samples, title
 from stats import extra_cost, least, median, quotient, spread
 
-# The mean is over benchmarks/workloads.c, which every build runs.
-OUTSIDE_THE_MEAN = ("descriptors", "start_up", "many_")
+# The mean is over the usual workloads of benchmarks/workloads.c, which every build runs.
+OUTSIDE_THE_MEAN = ("descriptors", "tracers", "start_up", "many_", "dot", "uploads_queued")
 # For ten times the count.
 MOST_GROWTH = 15
 
@@ -37,6 +37,17 @@ def calls(samples: Samples) -> Iterator[str]:
     columns = [f"{title(build)}, {side}" for build in samples.builds for side in ("stock", "Ferry")]
     yield "Driver calls per operation on the virtual GPU"
     yield table(["Workload"], columns, map(row, samples.workloads))
+
+
+def work(samples: Samples) -> Iterator[str]:
+    def row(build: str, name: str) -> list[str]:
+        stock, ferry = map(median, samples.sides(build, name))
+        figures = [cell(stock, 0), cell(ferry, 0), cell(quotient(ferry, stock), 2)]
+        return [title(build), title(name), *figures]
+
+    rows = (row(build, name) for build, name in samples.cases())
+    yield "Instructions per launch"
+    yield table(["Build", "Kernel"], ["Stock", "Ferry", "Ferry / stock"], rows)
 
 
 def times(samples: Samples) -> Iterator[str]:
@@ -178,6 +189,7 @@ def grown_too_fast(samples: Samples) -> list[str]:
 # Each yields paragraphs.
 PARTS: dict[str, Callable[[Samples], Iterator[str]]] = {
     "calls": calls,
+    "work": work,
     "host": times,
     "gpu": times,
     "virtual": virtual,

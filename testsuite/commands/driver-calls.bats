@@ -42,6 +42,27 @@ is_steady() {
   done
 }
 
+@test "a queued upload of 32 MiB goes in eight pieces, from a pool that doubles" {
+  use_virtual_gpu_as_cuda
+  needs "$PROGRAMS/acc-workloads.gcc-ptx"
+  only_in_the_long_suite
+  FERRY_VIRTUAL_CALLS=counted WORKLOADS_RUNS=1 "$FERRY" run --device cuda -- "$PROGRAMS/acc-workloads.gcc-ptx" uploads_queued
+  # Two runs of ten uploads, each with its kernel's arguments.
+  (($(calls counted HtoD) <= 2 * 10 * (8 + 1) + 20))
+  (($(calls counted HostAlloc) <= 8))
+}
+
+@test "a copy between two GPUs goes directly, unless data can be evicted" {
+  use_virtual_gpu_as_cuda
+  local program=$PROGRAMS/omp-copies-between-devices.gcc-ptx
+  needs "$program"
+  export FERRY_VIRTUAL_DEVICES=2 FERRY_VIRTUAL_CALLS=counted
+  "$FERRY" run --device cuda -- "$program"
+  [[ "$(calls counted MemcpyPeer) $(calls counted EnablePeerAccess) $(calls counted DtoH)" == "3 1 3" ]]
+  "$FERRY" run --device cuda --oversubscribe -- "$program"
+  (($(calls counted Peer) == 0))
+}
+
 launches_follow_the_abi() {
   use_virtual_gpu_as_cuda
   needs "$PROGRAMS/$1"

@@ -20,8 +20,8 @@ rehearse() {
   grep -E '^[1-9][0-9]+ passed, 0 failed' results/tests.txt
   grep -E '^[1-9][0-9]* passed, 0 failed' results/cuda_path.txt
   grep '^triad .* GB/s' results/floor.txt
-  # Eleven workloads and the start-up in three builds, and the Fortran workload.
-  (($(grep -cE '^\| .[a-z0-9_]+. \| [0-9.]+ \| [0-9.]+ \|' results/gpu.md) == 37))
+  # Thirteen workloads and the start-up in three builds, and the two Fortran workloads.
+  (($(grep -cE '^\| .[a-z0-9_]+. \| [0-9.]+ \| [0-9.]+ \|' results/gpu.md) == 44))
   grep -E '^\| .launch. (\| [^|]+ ){7}\|$' results/gpu.md
   grep -q '>deep_copy</text>' results/gpu.svg
   for file in results/*.{txt,md,svg}; do grep -q 'virtual GPU' "$file"; done
@@ -63,7 +63,7 @@ rehearse() {
   PYTHON=false run -0 rehearse first machine:100 benchmarks_on_ferry:400
   grep 'The samples are in .*/results/gpu.samples' results/gpu.md
   (cd "$SOURCE_DIR" && testsuite/gpu/tabulate "$BATS_TEST_TMPDIR/results")
-  (($(grep -cE '^\| .[a-z0-9_]+. \| \| [0-9.]+ \|' results/gpu.md) == 37))
+  (($(grep -cE '^\| .[a-z0-9_]+. \| \| [0-9.]+ \|' results/gpu.md) == 44))
 }
 
 @test "without a GPU the kit says so, and fails" {

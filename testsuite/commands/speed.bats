@@ -23,9 +23,17 @@ calls_at_most() {
   calls_at_most omp-workloads.clang-cuda12 launch:2 reduce:4 region_8k:4 scratch:0 halo:4 deep_copy:2
 }
 
-@test "a large region takes fewer driver calls than the 23 of libomptarget" {
+@test "a region with three arrays of 8 MiB sends each in four chunks" {
   use_virtual_gpu_as_cuda
   calls_at_most omp-workloads.clang-cuda12 region_8m:20
+}
+
+@test "a launch takes at most half of libgomp's instructions, and an eighth of libomptarget's" {
+  only_in_the_long_suite
+  needs_cuda_plugin
+  command -v valgrind || skip "needs valgrind"
+  run -0 "$SOURCE_DIR/benchmarks/run" work
+  awk -F'|' '$4 + 0 > 0 { rows++; over += $5 * ($2 ~ /Clang/ ? 8 : 2) > $4 + 0 } END { exit rows != 5 || over }' <<<"$output"
 }
 
 @test "a launch takes nothing from the heap" {

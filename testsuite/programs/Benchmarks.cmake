@@ -24,7 +24,12 @@ block()
   foreach(flavour gcc gcc-ptx)
     ferry_build_program(acc-descriptors "${benchmarks}/descriptors.f90" ${flavour} acc "${benchmarks}/clock.c")
     add_runs(acc-descriptors ${flavour} STOCK_TOO)
+    ferry_build_program(acc-tracers "${benchmarks}/tracers.f90" ${flavour} acc "${benchmarks}/clock.c")
+    add_runs(acc-tracers ${flavour} STOCK_TOO ${small})
   endforeach()
+  add_program("${benchmarks}/launches.c" NAME acc-launches FLAVOURS gcc-ptx ARGUMENTS 100)
+  add_program("${benchmarks}/launches.c" NAME omp-launches FLAVOURS gcc-ptx clang ARGUMENTS 100)
+  add_program("${benchmarks}/launches.f90" NAME acc-fortran-launches FLAVOURS gcc-ptx ARGUMENTS dummies 100)
 endblock()
 
 # add_cuda_program(NAME SOURCE KERNELS COMPILER...): one that calls the driver itself, with its cubin.
