@@ -69,8 +69,8 @@ void add_run_options(CLI::App& command, std::map<std::string, std::string>& vari
   command
       .add_option_function<std::string>(
           "--rules", sets("FERRY_RULES"),
-          "Whom to follow where libgomp 12 departs from the specifications")
-      ->type_name("standard|libgomp");
+          "Whom to follow where libgomp 12 or NVIDIA's compilers depart from the specifications")
+      ->type_name("standard|libgomp|nvidia");
   command
       .add_option_function<std::string>(
           "--log", sets("FERRY_LOG"),

@@ -45,6 +45,8 @@ struct Item {
   bool always = false;
   /// If only a part is present, that part is meant.
   bool implicit = false;
+  /// Its length may be too large. If it begins in a mapping, it ends there at the latest.
+  bool may_overshoot = false;
   /// On exit, data that is only partly present counts as absent.
   bool skips_parts = false;
   /// The compiler has added it, only to hold the pointers to the construct's sections.
@@ -59,6 +61,11 @@ struct Item {
   bool only_read = false;
   /// The variable, as the compiler describes it; null if it does not.
   const char* name = nullptr;
+
+  /// Whether a mapping that it overlaps will do for it.
+  [[nodiscard]] bool is_served_by(HostRange mapping) const {
+    return implicit || mapping.contains(range) || (may_overshoot && mapping.contains(range.begin));
+  }
 };
 
 enum class Attach : std::uint8_t {
@@ -182,6 +189,7 @@ struct Construct {
     counting = Counting::once;
     matching = Matching::wide;
     scratch_use = nullptr;
+    overshoot_remedy = nullptr;
   }
   [[nodiscard]] std::size_t largest_item_bytes() const {
     std::size_t largest = 0;
@@ -207,6 +215,8 @@ struct Construct {
     const char* remedy;
   };
   const ScratchUse* scratch_use = nullptr;
+  /// For messages: what else to try if an item begins in a mapping and ends beyond it.
+  const char* overshoot_remedy = nullptr;
   /// Set if it is part of one. Entry then leaves it as it is.
   KeptConstruct* kept = nullptr;
 

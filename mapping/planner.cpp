@@ -44,7 +44,7 @@ bool Planner::should_count(const Construct& construct, const Item& item, Mapping
 Planner::Outcome Planner::check_found(const Item& item, const Mapping* found) {
   if (found == nullptr) {
     if (item.if_absent == IfAbsent::fail) return Refusal{Refusal::Cause::absent, item.range};
-  } else if (!item.implicit && !found->host.contains(item.range)) {
+  } else if (!item.is_served_by(found->host)) {
     return Refusal{Refusal::Cause::partly_present, item.range, found->host};
   }
   return {};

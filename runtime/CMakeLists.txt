@@ -2,7 +2,7 @@ add_library(ferry_core STATIC
   base/crew.cpp base/job.cpp base/proc_file.cpp base/signal_stack.cpp base/text.cpp base/values.cpp
   settings/settings.cpp settings/spelling.cpp
   binary/elf_view.cpp binary/file_mappings.cpp binary/loaded_object.cpp binary/machine_code.cpp binary/mapped_file.cpp
-  source/debug_file.cpp source/debug_scopes.cpp source/element_path.cpp source/fatal.cpp source/libdw.cpp source/peek.cpp source/site.cpp
+  source/debug_file.cpp source/debug_scopes.cpp source/element_path.cpp source/fatal.cpp source/libdw.cpp source/peek.cpp source/site.cpp source/site_warnings.cpp
   source/source_location.cpp source/stack_frames.cpp source/variable_names.cpp
   source/construct_place.cpp source/range_stack.cpp
   memory/arena.cpp memory/launch_log.cpp memory/residency.cpp memory/write_buffer.cpp memory/zone.cpp
@@ -27,7 +27,7 @@ add_library(ferry_core STATIC
   observers/profile.cpp observers/profile_report.cpp observers/range_profile.cpp
   observers/site_profile.cpp observers/trace.cpp observers/waste.cpp
   frontends/gcc/decoder.cpp frontends/gcc/launch_shape.cpp frontends/gcc/map_list.cpp frontends/gcc/origin.cpp
-  frontends/gcc/variable_pairing.cpp
+  frontends/gcc/porting/missed_attachment.cpp frontends/gcc/variable_pairing.cpp
   frontends/flang/map_entries.cpp
   frontends/llvm/decoder.cpp frontends/llvm/entries.cpp frontends/llvm/launch_shape.cpp
   frontends/llvm/image_choice.cpp frontends/llvm/bitcode/compile.cpp frontends/llvm/bitcode/helper_process.cpp
@@ -52,6 +52,7 @@ add_library(ferry SHARED
   frontends/gcc/ptx_program.cpp frontends/gcc/target_region.cpp
   frontends/gcc/host/host_program.cpp frontends/gcc/host/host_region.cpp frontends/gcc/host/host_teams.cpp
   frontends/gcc/host/named_storage.cpp frontends/gcc/host/thread_state.cpp
+  frontends/gcc/porting/declared_array.cpp frontends/gcc/porting/declared_arrays.cpp frontends/gcc/porting/unnamed_pointers.cpp
   frontends/gcc/tasks/host_tasks.cpp frontends/gcc/tasks/owned_map_list.cpp frontends/gcc/tasks/program_order.cpp
   frontends/gcc/tasks/target_tasks.cpp
   frontends/llvm/extensions.cpp frontends/llvm/gpu_image.cpp frontends/llvm/helper_task.cpp frontends/llvm/host_call.cpp

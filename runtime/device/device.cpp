@@ -17,11 +17,12 @@ Device::Device(const Identity& identity, const Settings& settings, const Program
                Observer* observer)
     : number_(identity.number),
       count_(identity.count),
+      serial_(devices_opened++),
       rules_(settings.rules),
       backend_(identity.plugin, identity.ordinal, observer),
       policy_(Policy::of(backend_, settings)),
       budget_(MemoryBudget::of(backend_, settings)),
-      environment_(policy_.spacing, devices_opened++),
+      environment_(policy_.spacing, serial_),
       pool_(backend_, Pool::Kind::device_memory, budget_),
       stager_(backend_),
       timeline_(backend_, policy_, pool_.arena(), stager_.arena()),

@@ -41,6 +41,8 @@ class Device {
   [[nodiscard]] const FerryDeviceInfo& info() const { return backend_.info(); }
   [[nodiscard]] int number() const { return number_; }
   [[nodiscard]] int count() const { return count_; }
+  /// Tells it from a device that had the same number before.
+  [[nodiscard]] std::uint32_t serial() const { return serial_; }
   [[nodiscard]] Rules rules() const { return rules_; }
 
   NumberedQueues& queues() { return queues_; }
@@ -81,6 +83,7 @@ class Device {
  private:
   int number_;
   int count_;
+  std::uint32_t serial_;
   Rules rules_;
   Backend backend_;
   const Policy policy_;

@@ -108,6 +108,7 @@ std::optional<Rules> parse_rules(std::string_view value) {
   const std::string word = normalized(value);
   if (word == "standard") return Rules::standard;
   if (word == "libgomp") return Rules::libgomp;
+  if (word == "nvidia") return Rules::nvidia;
   return {};
 }
 
@@ -227,7 +228,7 @@ Settings Settings::read(const Environment& environment) {
   bool caches = true;
   variable("FERRY_KERNEL_CACHE", caches, parse_switch, "on or off");
   if (caches) settings.cache_directory = find_cache(environment);
-  variable("FERRY_RULES", settings.rules, parse_rules, "standard or libgomp");
+  variable("FERRY_RULES", settings.rules, parse_rules, "standard, libgomp or nvidia");
   // Ferry's own variables come second, and so win.
   variable("LIBOMPTARGET_INFO", settings.log, parse_libomptarget_info, "a number");
   variable("LIBOMPTARGET_PROFILE", settings.trace, parse_file, "a file");

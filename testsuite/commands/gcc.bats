@@ -58,7 +58,7 @@ ferry: no work is pending" ]]
 @test "libgomp's rules make an unmatched pointer null" {
   run -1 "$FERRY" run --rules " LibGomp" -- "$PROGRAMS/omp-unmatched-pointer-becomes-null.gcc"
   [[ $output == *"got 0,"* ]]
-  fails_with "FERRY_RULES is 'old', but must be standard or libgomp" "$FERRY" run --rules old -- true
+  fails_with "FERRY_RULES is 'old', but must be standard, libgomp or nvidia" "$FERRY" run --rules old -- true
 }
 
 @test "ferry cc gives each gfortran Ferry's module, and keeps it from folding the device's answers" {

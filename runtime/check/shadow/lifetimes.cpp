@@ -310,6 +310,8 @@ void on_free(HostRange block, const char* verb, Site site) {
   const InChecker own;
   const std::lock_guard lock(records().mutex);
   const Mapped* mapping = records().find_mapping(block);
+  // The device's copy of an allocatable under `declare create` ends by itself.
+  if (mapping != nullptr && mapping->kind == Mapped::Kind::declared) mapping = nullptr;
   if (mapping != nullptr && mapping->excess_bytes == 0 && is_new(Bug::freed_while_mapped, site)) {
     report({.bug = Bug::freed_while_mapped,
             .site = site,

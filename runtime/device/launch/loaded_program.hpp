@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -50,6 +51,10 @@ class LoadedProgram {
   DeviceAddress allocate(std::size_t bytes);
   /// Likewise, with a copy of the bytes.
   DeviceRange allocate_copy(HostRange bytes);
+  /// For something of a frontend's, if not null, that must end as the program is unloaded.
+  void keep(std::shared_ptr<void> owned) {
+    if (owned != nullptr) kept_.push_back(std::move(owned));
+  }
   /// For destructors, which run once: before the program is unloaded, or as the process exits. Its
   /// file may be gone by then.
   void at_finish(std::function<void()> work) { at_finish_ = std::move(work); }
@@ -64,6 +69,7 @@ class LoadedProgram {
   std::vector<HostAddress> present_;
   std::vector<HostAddress> linked_;
   std::vector<Block*> blocks_;
+  std::vector<std::shared_ptr<void>> kept_;
   std::function<void()> at_finish_;
 };
 

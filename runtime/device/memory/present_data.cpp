@@ -17,6 +17,12 @@ std::optional<HostAddress> PresentData::find(DeviceAddress address) {
   return mapping->host.begin + (address - mapping->device);
 }
 
+std::optional<Mapping> PresentData::holder_of(HostAddress address) {
+  const std::lock_guard lock(mutex_);
+  const Mapping* mapping = environment_.table().find(HostRange{address, 1});
+  return mapping == nullptr ? std::nullopt : std::optional(*mapping);
+}
+
 std::vector<Transfer> PresentData::mappings_in(HostRange range) {
   std::vector<Transfer> found;
   const std::lock_guard lock(mutex_);

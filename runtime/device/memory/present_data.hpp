@@ -20,6 +20,8 @@ class PresentData {
   /// Nothing unless all of the range is present.
   std::optional<DeviceAddress> find(HostRange range);
   std::optional<HostAddress> find(DeviceAddress address);
+  /// A copy, for messages.
+  std::optional<Mapping> holder_of(HostAddress address);
   /// The mappings that overlap the range.
   std::vector<Transfer> mappings_in(HostRange range);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/text.hpp"
+#include "runtime/source/site_warnings.hpp"
 #include "runtime/source/source_location.hpp"
 
 namespace ferry {
@@ -55,15 +56,21 @@ std::vector<std::string> describe_suspects(const std::vector<PendingWork>& pendi
   if (is_certain) std::erase_if(kernels, is_elsewhere);
 
   std::vector<std::string> lines;
+  std::size_t suspects = 0;
   for (const Work& work : kernels) {
     std::string line = text("{} kernel {}, launched at {}",
                             is_certain ? "in the" : "not known to have finished: the",
                             kernel_name(work), locate(work.site).full());
-    if (std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));
+    if (std::ranges::count(lines, line) > 0) continue;
+    lines.push_back(std::move(line));
+    ++suspects;
+    for (const std::string& warning : warnings_at(work.site)) lines.push_back("  " + warning);
   }
-  if (!is_certain && std::ranges::any_of(pending, &PendingWork::is_partial))
+  if (!is_certain && std::ranges::any_of(pending, &PendingWork::is_partial)) {
     lines.emplace_back("and perhaps earlier ones");
-  if (lines.size() > 1)
+    ++suspects;
+  }
+  if (suspects > 1)
     lines.emplace_back("to learn which of them failed, use `ferry run --blocking`");
   return lines;
 }

@@ -212,6 +212,8 @@ Error Refusals::explain(const Refusal& refusal, const Construct& construct, cons
   }
   list(details, "the nearest mappings:", nearest, names);
   details.push_back(text("try: {}", advice));
+  if (construct.overshoot_remedy != nullptr && refusal.found.contains(refusal.asked.begin))
+    details.push_back(text("or: {}", construct.overshoot_remedy));
   if (locate(plan.site).line == 0)
     details.emplace_back("build with -g to get lines and more names");
   return Error("{}", problem).with(details);

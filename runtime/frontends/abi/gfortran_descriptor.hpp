@@ -35,4 +35,14 @@ struct Descriptor {
   }
 };
 
+inline constexpr std::size_t highest_rank = 15;
+
+/// The rank of a descriptor that has this size; 0 if none has.
+constexpr std::size_t rank_for(std::size_t bytes) {
+  const std::size_t rest = bytes - sizeof(Descriptor);
+  return rest % sizeof(Dimension) == 0 && rest / sizeof(Dimension) <= highest_rank
+             ? rest / sizeof(Dimension)
+             : 0;
+}
+
 }  // namespace ferry::fortran

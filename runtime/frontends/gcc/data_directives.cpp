@@ -5,6 +5,7 @@
 
 #include "runtime/base/error.hpp"
 #include "runtime/frontends/common/runtime.hpp"
+#include "runtime/frontends/gcc/porting/declared_arrays.hpp"
 
 namespace ferry::gcc {
 namespace {
@@ -14,6 +15,7 @@ struct Region : OpenRegion {
   QueueChoice queue;
   Site site = current_site();
   Construct construct;
+  std::vector<ArrayWatch> declared_arrays;
 };
 
 // A plain pointer: the main thread's thread-local objects are destroyed before its static ones,
@@ -24,6 +26,7 @@ thread_local Region* innermost = nullptr;
 
 void move_data(Device& device, const MapList& maps, Language language, Directive directive,
                QueueChoice queue) {
+  if (language == Language::openacc) DeclaredArrays::follow(device, maps, directive);
   LocalConstruct construct(maps.count);
   decode(device, maps, language, directive, *construct);
   construct->arguments.clear();
@@ -37,7 +40,11 @@ void begin_data_region(Device* device, const MapList& maps, Language language) {
   region->hands_back = maps.count > 0 && maps.hands_back(0);
   if (device != nullptr) {
     region->device = device->number();
-    if (language == Language::openacc) region->queue = QueueChoice::after_queued();
+    if (language == Language::openacc) {
+      region->queue = QueueChoice::after_queued();
+      DeclaredArrays::follow(*device, maps, Directive::data_region);
+      region->declared_arrays = watch_unallocated_arrays(*device, maps);
+    }
     decode(*device, maps, language, Directive::data_region, region->construct);
     device->enter(region->construct, region->queue);
     for (std::size_t index = 0; index < maps.count; ++index) {
@@ -61,7 +68,13 @@ void end_data_region() {
   const std::optional<int> number = innermost_data_region().device;
   const std::unique_ptr<Region> region(innermost);
   innermost = region->outer;
-  if (number) device(*number).exit(region->construct, region->queue);
+  if (!number) return;
+  Device& target = device(*number);
+  if (!region->declared_arrays.empty()) {
+    region->declared_arrays.clear();
+    DeclaredArrays::follow(target, HostRange{}, Wish::to_unmap);
+  }
+  target.exit(region->construct, region->queue);
 }
 
 }  // namespace ferry::gcc

@@ -1,13 +1,14 @@
 #include "runtime/frontends/gcc/decoder.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <cerrno>
+#include <optional>
+#include <utility>
 
 #include "runtime/base/error.hpp"
-#include "runtime/binary/loaded_object.hpp"
+#include "runtime/frontends/abi/gfortran_descriptor.hpp"
 #include "runtime/frontends/gcc/origin.hpp"
+#include "runtime/frontends/gcc/porting/missed_attachment.hpp"
+#include "runtime/frontends/gcc/stale_address.hpp"
 
 namespace ferry::gcc {
 namespace {
@@ -22,21 +23,6 @@ bool requires_presence(MapKind kind) {
 Copy copy_bits(MapKind kind) {
   const auto bits = static_cast<unsigned>(kind);
   return copy_of((bits & 1U) != 0, (bits & 2U) != 0);
-}
-
-/// With optimisation, GCC 12 can leave the address of a firstprivate scalar unwritten if the region
-/// does not read it. A real one lies in the caller's frame or is static, so this seldom asks the
-/// system.
-bool is_stale_address(HostRange scalar, DecoderNotes* notes) {
-  constexpr std::size_t page_bytes = 4096;
-  constexpr std::size_t nearby_frames = std::size_t{64} << 10U;
-  if (scalar.size > sizeof(long double)) return false;
-  if (scalar.begin - host_address(__builtin_frame_address(0)) < nearby_frames) return false;
-  if (is_static(scalar.begin)) return false;
-  note_other_question(notes);
-  unsigned char resident = 0;
-  return mincore(to_pointer(scalar.begin / page_bytes * page_bytes), 1, &resident) != 0 &&
-         errno == ENOMEM;
 }
 
 class Decoder {
@@ -60,6 +46,11 @@ class Decoder {
         notes_->literals.push_back({entry, entry});
       construct_.add(maps_.has_iterator(index_) ? decode_iterations()
                                                 : decode_entry(maps_.range(index_)));
+    }
+    for (const Link& link : construct_.links) {
+      if (directive_ == Directive::compute && link.when == Attach::counted &&
+          !is_unlisted_global(link.slot.begin))
+        warn_if_it_cannot_attach(device_, construct_, link);
     }
   }
 
@@ -245,9 +236,35 @@ class Decoder {
     return Argument::address(range_.begin, range_);
   }
 
-  Argument data(const Item& item) {
+  /// gfortran follows an array with its descriptor or its base. In an update C has `always_pointer`
+  /// too, but there the base is a pointer, and not the array itself.
+  [[nodiscard]] bool is_fortran_array() {
+    if (index_ + 1 == maps_.count || range_.empty()) return false;
+    const MapKind next = maps_.kind(index_ + 1);
+    return (next == descriptor || next == pointer ||
+            (next == always_pointer && maps_.range(index_ + 1).end() == range_.begin)) &&
+           is_from_fortran();
+  }
+
+  bool is_from_fortran() {
+    if (!is_from_fortran_) {
+      const HostAddress caller =
+          maps_.caller != 0 ? maps_.caller : static_cast<HostAddress>(current_site());
+      is_from_fortran_ = origin_of(caller)->has_fortran;
+    }
+    return *is_from_fortran_;
+  }
+
+  Argument data(Item item) {
     last_data_ = range_;
     last_finalized_ = item.finalize;
+    // gfortran's length for a section with gaps counts the gap behind its last element too.
+    if (is_fortran_array()) {
+      item.may_overshoot = directive_ == Directive::update || device_.rules() == Rules::nvidia;
+      construct_.overshoot_remedy =
+          "if it is a strided dummy argument or pointer, gfortran has overstated its length; `ferry "
+          "run --rules nvidia` accepts that";
+    }
     return add(item);
   }
 
@@ -299,11 +316,24 @@ class Decoder {
          .if_absent = next_sets_pointer_at(range_.begin) ? IfAbsent::skip : IfAbsent::create});
   }
 
+  /// In OpenMP, gfortran 12 lists a pointer component's descriptor like any other member. Its bounds
+  /// must travel with the pointer.
+  HostRange component_at(HostRange slot) {
+    for (const Item& item : construct_.items) {
+      const std::size_t rank = fortran::rank_for(item.range.size);
+      if (item.range.begin == slot.begin && rank > 0 && is_from_fortran() &&
+          std::cmp_equal(static_cast<const fortran::Descriptor*>(to_pointer(slot.begin))->rank, rank))
+        return item.range;
+    }
+    return slot;
+  }
+
   /// For pointer entries, the size is the distance from the pointer's value to the mapped section.
   Link make_link(Attach when) {
     const HostRange slot{range_.begin, pointer_bytes};
     Link result{.slot = descriptor_.begin == slot.begin ? descriptor_ : slot, .when = when};
     if (directive_ == Directive::exit_data) return result;
+    if (!openacc_ && result.slot == slot) result.slot = component_at(slot);
     result.value = read_pointer(slot.begin, notes_);
     const HostAddress target = result.value + range_.size;
     if (!openacc_) construct_.add(SectionBase{result.value, target});
@@ -390,6 +420,7 @@ class Decoder {
   HostRange descriptor_;
   std::uint32_t structure_ = no_index;
   std::size_t members_end_ = 0;
+  std::optional<bool> is_from_fortran_;
 };
 
 }  // namespace

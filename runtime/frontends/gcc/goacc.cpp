@@ -6,6 +6,8 @@
 #include "runtime/frontends/gcc/data_directives.hpp"
 #include "runtime/frontends/gcc/host/host_region.hpp"
 #include "runtime/frontends/gcc/launch_shape.hpp"
+#include "runtime/frontends/gcc/porting/declared_arrays.hpp"
+#include "runtime/frontends/gcc/porting/unnamed_pointers.hpp"
 #include "runtime/frontends/gcc/ptx_program.hpp"
 #include "runtime/frontends/gcc/region_construct.hpp"
 #include "runtime/frontends/openacc/call.hpp"
@@ -62,7 +64,11 @@ gcc::OpenaccShape read_launch_clauses(Call& call, std::va_list* words) {
 
 void launch(Device& device, void (*function)(void*), const MapList& maps, gcc::OpenaccShape shape,
             QueueChoice queue) {
-  CallConstruct construct = construct_of_region(device, function, maps, Language::openacc);
+  gcc::DeclaredArrays::follow(device, maps, Directive::compute);
+  const gcc::UnnamedPointers pointers(device, maps);
+  CallConstruct construct = construct_of_region(
+      device, function, maps, Language::openacc, pointers.fingerprint(),
+      [&](Construct& decoded, DecoderNotes* notes) { pointers.translate(decoded, notes); });
 
   if (device.info().runs_host_code != 0) {
     FerryHostCall host{};

@@ -59,7 +59,8 @@ Origin examine(HostAddress address) {
       .is_library = found != objects.begin(),
       .version = newest_version(file),
       .lacks_table = file.section(".gnu.offload_funcs") == nullptr && has_regions(*found)};
-  origin.drops_dependences = origin.version <= 12 && has_fortran(file);
+  origin.has_fortran = has_fortran(file);
+  origin.drops_dependences = origin.version <= 12 && origin.has_fortran;
   return origin;
 }
 

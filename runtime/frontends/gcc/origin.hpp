@@ -16,6 +16,7 @@ struct Origin {
   /// It has regions, but no table of `declare` variables to go with them: the compiler was built
   /// without offloading, or the linker dropped the table.
   bool lacks_table = false;
+  bool has_fortran = false;
   /// It may have code from gfortran 12: see ProgramOrder.
   bool drops_dependences = false;
 };

@@ -11,6 +11,7 @@
 #include "runtime/binary/loaded_object.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/frontends/gcc/launch_shape.hpp"
+#include "runtime/frontends/gcc/porting/declared_arrays.hpp"
 #include "runtime/frontends/gcc/variable_pairing.hpp"
 #include "runtime/source/debug_file.hpp"
 #include "runtime/source/fatal.hpp"
@@ -206,6 +207,7 @@ class PtxProgram final : public Program {
             {variable.range(), address, LinkedGlobal::Reached::through_pointer});
       } else {
         target.make_present(variable.range(), address);
+        target.keep(watch_declared_variable(target.device(), variable.range()));
       }
     }
   }

@@ -7,7 +7,7 @@
 
 namespace ferry::gcc {
 
-/// `add(construct)` passes the kernel's further parameters, which may depend on `detail` alone.
+/// `add(construct, notes)` completes it, in a way that depends on `detail` and on what it notes alone.
 template <class Add>
 CallConstruct construct_of_region(Device& device, void (*function)(void*), const MapList& maps,
                                   Language language, std::uint64_t detail, Add add) {
@@ -25,13 +25,13 @@ CallConstruct construct_of_region(Device& device, void (*function)(void*), const
   return {call, [&](Construct& construct, DecoderNotes* notes) {
             decode(device, maps, language, Directive::compute, construct, notes);
             construct.pass(Argument::constant_table(0, static_cast<std::uint32_t>(maps.count)));
-            add(construct);
+            add(construct, notes);
           }};
 }
 
 inline CallConstruct construct_of_region(Device& device, void (*function)(void*),
                                          const MapList& maps, Language language) {
-  return construct_of_region(device, function, maps, language, 0, [](Construct&) {});
+  return construct_of_region(device, function, maps, language, 0, [](Construct&, DecoderNotes*) {});
 }
 
 /// What the tuner tells a kernel's launches apart by.

@@ -52,7 +52,7 @@ void run_target_region(Device& device, void (*function)(void*), const MapList& m
   static constexpr Construct::ScratchUse stacks{"the stacks of GCC's OpenMP threads, 128 KiB each",
                                                 "fewer threads, with thread_limit; or more memory"};
   CallConstruct construct = construct_of_region(
-      device, function, maps, Language::openmp, shape.stack_bytes(), [&](Construct& decoded) {
+      device, function, maps, Language::openmp, shape.stack_bytes(), [&](Construct& decoded, DecoderNotes* /*notes*/) {
         decoded.scratch_use = &stacks;
         decoded.pass(Argument::scratch(shape.stack_bytes()));
         decoded.pass(Argument::literal(soft_stack_bytes));

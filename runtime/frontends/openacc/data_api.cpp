@@ -7,6 +7,7 @@
 #include "runtime/base/error.hpp"
 #include "runtime/device/report/refusal_message.hpp"
 #include "runtime/frontends/gcc/origin.hpp"
+#include "runtime/frontends/gcc/porting/declared_arrays.hpp"
 #include "runtime/frontends/openacc/call.hpp"
 #include "runtime/source/fatal.hpp"
 
@@ -15,6 +16,8 @@ using namespace ferry;  // NOLINT(google-build-using-namespace): the entry point
 namespace {
 
 using acc::Call;
+using gcc::DeclaredArrays;
+using gcc::Wish;
 
 /// Runs `on_device` with the current device, or `on_host` if that is the plain host.
 template <class OnDevice, class OnHost>
@@ -48,6 +51,7 @@ void* enter(const EntryPoint& name, void* data, size_t bytes, Copy copy, int asy
   void* result = data;
   move(name, async, acc_ev_enter_data_start, [&](Device& device, QueueChoice queue) {
     const HostRange range = HostRange::of(data, bytes);
+    DeclaredArrays::follow(device, range, Wish::to_map);
     if (is_empty(device, bytes)) {
       result = device.pointer_for_program(range);
       return;
@@ -69,6 +73,7 @@ void leave(const EntryPoint& name, void* data, size_t bytes, Copy copy, Release 
            int async) {
   move(name, async, acc_ev_exit_data_start, [&](Device& device, QueueChoice queue) {
     if (bytes == 0) return;
+    DeclaredArrays::follow(device, HostRange::of(data, bytes), Wish::to_unmap);
     LocalConstruct construct(1);
     construct->add(Item{
         .range = HostRange::of(data, bytes), .copy = copy, .finalize = release == Release::all});
@@ -80,6 +85,7 @@ void update(const EntryPoint& name, void* data, size_t bytes, Copy copy, int asy
   move(name, async, acc_ev_update_start, [&](Device& device, QueueChoice queue) {
     // Fortran passes null for an absent optional argument.
     if (data == nullptr || is_empty(device, bytes)) return;
+    DeclaredArrays::follow(device, HostRange::of(data, bytes), Wish::to_find);
     const bool may_be_shared =
         device.info().runs_host_code != 0 && gcc::may_be_unlisted_global(host_address(data));
     LocalConstruct construct(1);
@@ -239,6 +245,7 @@ void acc_detach_finalize_async(void** pointer, int queue) noexcept {
 int acc_is_present(void* data, size_t bytes) noexcept {
   const auto on_device = [&](Call& /*call*/, Device& device) {
     if (bytes == 0 && device.rules() == Rules::libgomp) return 0;
+    DeclaredArrays::follow(device, HostRange::of(data, bytes), Wish::to_ask);
     return device.present().find(HostRange::of(data, bytes)) ? 1 : 0;
   };
   return dispatch(__func__, acc_async_sync, on_device, [&] { return data != nullptr ? 1 : 0; });
@@ -246,6 +253,7 @@ int acc_is_present(void* data, size_t bytes) noexcept {
 
 void* acc_deviceptr(void* data) noexcept {
   const auto on_device = [&](Call& /*call*/, Device& device) {
+    DeclaredArrays::follow(device, HostRange::of(data, 0), Wish::to_find);
     return device.pointer_for_program(HostRange::of(data, 0));
   };
   return dispatch(__func__, acc_async_sync, on_device, [&] { return data; });
@@ -281,6 +289,7 @@ void acc_free(void* device_data) noexcept {
 void acc_map_data(void* data, void* device_data, size_t bytes) noexcept {
   const auto on_device = [&](Call& call, Device& device) {
     const DeviceAddress address = device_address(device_data);
+    DeclaredArrays::follow(device, HostRange::of(data, bytes), Wish::to_map);
     throw_if(device.user_memory().associate(HostRange::of(data, bytes), address,
                                             UserMemory::Aliasing::refused));
     call.report(acc_ev_create, {HostRange::of(data, bytes), address});

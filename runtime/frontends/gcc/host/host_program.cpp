@@ -14,6 +14,7 @@
 #include "runtime/binary/mapped_file.hpp"
 #include "runtime/frontends/common/closing_watch.hpp"
 #include "runtime/frontends/gcc/origin.hpp"
+#include "runtime/frontends/gcc/porting/declared_arrays.hpp"
 #include "runtime/frontends/gcc/ptx_program.hpp"
 
 namespace ferry::gcc {
@@ -80,6 +81,7 @@ class HostProgram final : public Program {
           constant ? target.allocate(variable.size) : DeviceAddress{variable.begin};
       device.upload(address, HostRange::of(value.data(), value.size()), QueueChoice::blocking());
       target.make_present(variable, address, value.data());
+      target.keep(watch_declared_variable(device, variable));
     }
   }
 

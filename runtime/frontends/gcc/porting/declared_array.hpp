@@ -1,0 +1,57 @@
+// One allocatable under `declare create`, on one device. Guarded by the mutex of declared_arrays.cpp.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/device/device.hpp"
+
+namespace ferry::gcc {
+
+class DeclaredArray {
+ public:
+  enum class State : std::uint8_t {
+    unallocated,
+    /// Allocated, and not yet on the device.
+    awaited,
+    /// On the device, only since a kernel's routines might use it.
+    offered,
+    /// On the device until it is deallocated.
+    in_use,
+    /// The program maps it, as it must for libgomp.
+    programs_own,
+  };
+
+  explicit DeclaredArray(HostRange descriptor);
+
+  [[nodiscard]] HostRange descriptor() const { return descriptor_; }
+  [[nodiscard]] HostRange data() const { return data_; }
+  [[nodiscard]] State state() const { return state_; }
+
+  /// Catches up with ALLOCATE and DEALLOCATE. False if nothing has changed.
+  bool follow(Device& device);
+  void offer(Device& device);
+  /// A directive counts on its being present.
+  void use(Device& device);
+  /// A directive would map it.
+  void leave_to_program(Device& device);
+  /// Takes it off the device, and leaves the descriptor alone.
+  void release(Device& device);
+
+ private:
+  /// False if there is no room.
+  bool create(Device& device);
+  void send_descriptor(Device& device) const;
+  [[nodiscard]] bool has_device_written(Device& device) const;
+
+  HostRange descriptor_;
+  /// As it was last seen.
+  std::vector<std::uint64_t> words_;
+  HostRange data_;
+  State state_ = State::unallocated;
+  Block* block_ = nullptr;
+  /// Of what an offered array was given.
+  std::size_t first_hash_ = 0;
+};
+
+}  // namespace ferry::gcc
