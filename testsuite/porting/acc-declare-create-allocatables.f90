@@ -91,6 +91,22 @@ program declared
   if (late(4) /= 10) error stop "an array that the program maps"
   deallocate(work, late, other)
 
+  allocate(weight(4), late(4))
+  weight = 1
+  late = 2
+  !$acc update device(weight, late)
+  weight = -1
+  late = -1
+  call move_alloc(weight, other)
+  call move_alloc(late, weight)
+  call move_alloc(other, late)
+  !$acc parallel loop copyout(got)
+  do i = 1, 4
+    got(i) = weighted(i)
+  end do
+  if (got(4) /= 12) error stop "arrays that have swapped"
+  deallocate(weight, late)
+
   call has_a_local_one(5)
   call has_a_local_one(500)
 end program

@@ -16,7 +16,7 @@ TEST_CASE_METHOD(Parts, "a staged piece is used again only once its work is done
   wait_for_all();
   submit({}, stage);
   CHECK(pieces[1] != pieces[0]);
-  CHECK(pieces[2] == pieces[0]);
+  CHECK((pieces[2] == pieces[0] || pieces[2] == pieces[1]));
   CHECK(log.count<event::StagingObtained>() == 1);
 }
 

@@ -30,8 +30,8 @@ HostRange allocation_in(const std::vector<std::uint64_t>& words) {
   }
   const HostRange data = HostRange::of(array.data, elements * array.element_bytes);
   // A pointer has such a descriptor too.
-  const bool is_allocated = origin == 0 && data.valid() && !is_static(data.begin) &&
-                            !own_stack().contains(data.begin);
+  const bool is_allocated =
+      origin == 0 && data.valid() && !is_static(data.begin) && !own_stack().contains(data.begin);
   return is_allocated ? data : HostRange{};
 }
 
@@ -39,12 +39,24 @@ std::size_t hash_of(const void* bytes, std::size_t size) {
   return std::hash<std::string_view>()({static_cast<const char*>(bytes), size});
 }
 
+bool has_device_written(Device& device, const DeviceCopy& copy) {
+  std::string values(copy.data.size, 0);
+  device.download(HostRange::of(values.data(), values.size()), copy.block->address,
+                  QueueChoice::after_queued());
+  return hash_of(values.data(), values.size()) != copy.first_hash;
+}
+
 }  // namespace
+
+void DeviceCopy::release(Device& device) const {
+  device.present().undeclare(data.begin);
+  device.user_memory().free_for_image(*block);
+}
 
 DeclaredArray::DeclaredArray(HostRange descriptor)
     : descriptor_(descriptor), words_(descriptor.size / sizeof(std::uint64_t)) {}
 
-bool DeclaredArray::follow(Device& device) {
+bool DeclaredArray::follow(Device& device, std::vector<DeviceCopy>& left) {
   const void* now = to_pointer(descriptor_.begin);
   if (std::memcmp(words_.data(), now, descriptor_.size) == 0) return false;
   std::vector<std::uint64_t> words(words_.size());
@@ -56,16 +68,23 @@ bool DeclaredArray::follow(Device& device) {
     return false;
 
   words_ = std::move(words);
-  // A pointer gets other bounds for the same data, and MOVE_ALLOC may bring an array back.
-  if (data == data_ && block_ != nullptr) {
-    send_descriptor(device);
-    return false;
-  }
-  const bool was_on_device = block_ != nullptr;
-  release(device);
-  if (was_on_device) send_descriptor(device);
   data_ = data;
   state_ = data.empty() ? State::unallocated : State::awaited;
+  if (copy_ && data.empty()) send_descriptor(device);
+  let_go(left);
+  return true;
+}
+
+void DeclaredArray::let_go(std::vector<DeviceCopy>& left) {
+  if (copy_) left.push_back(*copy_);
+  copy_.reset();
+}
+
+bool DeclaredArray::take_over(Device& device, const DeviceCopy& copy) {
+  if (state_ != State::awaited || data_ != copy.data) return false;
+  copy_ = copy;
+  state_ = copy.first_hash ? State::offered : State::in_use;
+  send_descriptor(device);
   return true;
 }
 
@@ -75,7 +94,7 @@ bool DeclaredArray::create(Device& device) {
   if (block == nullptr) return false;
   device.upload(block->address, data_, QueueChoice::blocking());
   if (device.present().declare({data_, block->address}, to_pointer(data_.begin))) {
-    block_ = block;
+    copy_ = DeviceCopy{data_, block};
   } else {
     device.user_memory().free_for_image(*block);
   }
@@ -94,44 +113,26 @@ void DeclaredArray::send_descriptor(Device& device) const {
   device.enter(*construct, QueueChoice::after_queued());
 }
 
-void DeclaredArray::release(Device& device) {
-  if (block_ == nullptr) return;
-  device.present().undeclare(data_.begin);
-  device.user_memory().free_for_image(*std::exchange(block_, nullptr));
-}
-
 void DeclaredArray::offer(Device& device) {
-  state_ = State::programs_own;
-  if (!device.present().mappings_in(data_).empty() || !create(device)) return;
-  first_hash_ = hash_of(to_pointer(data_.begin), data_.size);
-  state_ = State::offered;
+  if (device.present().mappings_in(data_).empty()) create(device);
+  if (copy_) copy_->first_hash = hash_of(to_pointer(data_.begin), data_.size);
+  state_ = copy_ ? State::offered : State::programs_own;
 }
 
 void DeclaredArray::use(Device& device) {
-  if (block_ == nullptr && !device.present().mappings_in(data_).empty()) {
-    state_ = State::programs_own;
-    return;
-  }
-  if (block_ == nullptr && !create(device)) {
+  if (!copy_ && !device.present().holder_of(data_.begin) &&
+      device.present().mappings_in(data_).empty() && !create(device)) {
     throw Error("out of device memory on {}: no room for {}, which is under `declare create`",
                 device.backend().label(), VariableNames().describe(data_, nullptr));
   }
-  state_ = State::in_use;
-}
-
-bool DeclaredArray::has_device_written(Device& device) const {
-  std::string values(data_.size, 0);
-  device.download(HostRange::of(values.data(), values.size()), block_->address,
-                  QueueChoice::after_queued());
-  return hash_of(values.data(), values.size()) != first_hash_;
+  if (copy_) copy_->first_hash.reset();
+  state_ = copy_ ? State::in_use : State::programs_own;
 }
 
 void DeclaredArray::leave_to_program(Device& device) {
-  if (block_ != nullptr && has_device_written(device)) {
-    state_ = State::in_use;
-    return;
-  }
-  release(device);
+  if (copy_ && has_device_written(device, *copy_)) return use(device);
+  if (copy_) copy_->release(device);
+  copy_.reset();
   state_ = State::programs_own;
 }
 

@@ -1,12 +1,24 @@
-// One allocatable under `declare create`, on one device. Guarded by the mutex of declared_arrays.cpp.
+// One allocatable under `declare create`, on one device. Guarded by the mutex of
+// declared_arrays.cpp.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "runtime/device/device.hpp"
 
 namespace ferry::gcc {
+
+/// What Ferry has made present for an allocation.
+struct DeviceCopy {
+  HostRange data;
+  Block* block = nullptr;
+  /// Of the values that it was given, for as long as it is only offered.
+  std::optional<std::size_t> first_hash{};
+
+  void release(Device& device) const;
+};
 
 class DeclaredArray {
  public:
@@ -28,30 +40,29 @@ class DeclaredArray {
   [[nodiscard]] HostRange data() const { return data_; }
   [[nodiscard]] State state() const { return state_; }
 
-  /// Catches up with ALLOCATE and DEALLOCATE. False if nothing has changed.
-  bool follow(Device& device);
+  /// Catches up with ALLOCATE and DEALLOCATE. False if nothing has changed. A copy that is no
+  /// longer its own goes to `left`.
+  bool follow(Device& device, std::vector<DeviceCopy>& left);
+  void let_go(std::vector<DeviceCopy>& left);
+  /// False unless it awaits that very data.
+  bool take_over(Device& device, const DeviceCopy& copy);
   void offer(Device& device);
   /// A directive counts on its being present.
   void use(Device& device);
   /// A directive would map it.
   void leave_to_program(Device& device);
-  /// Takes it off the device, and leaves the descriptor alone.
-  void release(Device& device);
 
  private:
   /// False if there is no room.
   bool create(Device& device);
   void send_descriptor(Device& device) const;
-  [[nodiscard]] bool has_device_written(Device& device) const;
 
   HostRange descriptor_;
   /// As it was last seen.
   std::vector<std::uint64_t> words_;
   HostRange data_;
   State state_ = State::unallocated;
-  Block* block_ = nullptr;
-  /// Of what an offered array was given.
-  std::size_t first_hash_ = 0;
+  std::optional<DeviceCopy> copy_;
 };
 
 }  // namespace ferry::gcc

@@ -16,7 +16,7 @@
 namespace ferry::gcc {
 namespace {
 
-using State = DeclaredArray::State;
+using ArrayState = DeclaredArray::State;
 
 /// Those of one device, from its opening to its closing.
 class ArraysOnDevice {
@@ -35,23 +35,25 @@ class ArraysOnDevice {
   }
 
   void catch_up(Device& device) {
-    bool has_changed = false;
-    for (auto one = arrays_.begin(); one != arrays_.end();) {
-      if (one->watch.expired()) {
-        one->array.release(device);
-        one = arrays_.erase(one);
-        has_changed = true;
-        continue;
-      }
-      if (one->owner == std::thread::id() || one->owner == std::this_thread::get_id())
-        has_changed |= one->array.follow(device);
-      ++one;
+    std::vector<DeviceCopy> left;
+    bool has_changed = std::erase_if(arrays_, [&](Watched& one) {
+                         if (one.watch.expired()) one.array.let_go(left);
+                         return one.watch.expired();
+                       }) > 0;
+    for (Watched& one : arrays_) {
+      if (one.owner == std::thread::id() || one.owner == std::this_thread::get_id())
+        has_changed |= one.array.follow(device, left);
     }
     if (!has_changed) return;
+    // MOVE_ALLOC hands data from one variable to another, as when time levels swap.
+    for (const DeviceCopy& copy : left) {
+      const auto takes_it = [&](Watched& one) { return one.array.take_over(device, copy); };
+      if (std::ranges::none_of(arrays_, takes_it)) copy.release(device);
+    }
     unsettled_.clear();
     for (Watched& one : arrays_) {
-      const State state = one.array.state();
-      if (state != State::unallocated && state != State::in_use)
+      const ArrayState state = one.array.state();
+      if (state != ArrayState::unallocated && state != ArrayState::in_use)
         unsettled_.emplace(one.array.data().end(), &one.array);
     }
     has_awaited_ = true;
@@ -66,10 +68,10 @@ class ArraysOnDevice {
         array.use(device);
       } else if (wish == Wish::to_map) {
         array.leave_to_program(device);
-      } else if (array.state() == State::awaited) {
+      } else if (array.state() == ArrayState::awaited) {
         array.offer(device);
       }
-      found = array.state() == State::in_use ? unsettled_.erase(found) : std::next(found);
+      found = array.state() == ArrayState::in_use ? unsettled_.erase(found) : std::next(found);
     }
   }
 
@@ -77,7 +79,7 @@ class ArraysOnDevice {
   void offer_awaited(Device& device) {
     if (!std::exchange(has_awaited_, false)) return;
     for (const auto& [end, array] : unsettled_) {
-      if (array->state() == State::awaited) array->offer(device);
+      if (array->state() == ArrayState::awaited) array->offer(device);
     }
   }
 
@@ -98,15 +100,24 @@ class ArraysOnDevice {
 /// A tool's callback may call the runtime while its arrays are being changed.
 thread_local bool is_following = false;
 
-/// The mutex is taken after a program set's, and before a device's.
+struct AllArrays {
+  /// It is taken after a program set's, and before a device's.
+  std::mutex mutex;
+  /// With the serial of the device that has the number.
+  std::map<int, std::pair<std::uint32_t, ArraysOnDevice>> by_device;
+};
+
+AllArrays& all_arrays() {
+  static AllArrays& all = *new AllArrays;
+  return all;
+}
+
 template <class Work>
 auto with_arrays_of(const Device& device, Work work) {
-  static std::mutex mutex;
-  static auto& by_device = *new std::map<int, std::pair<std::uint32_t, ArraysOnDevice>>;
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(all_arrays().mutex);
   is_following = true;
   const OnExit done([] { is_following = false; });
-  auto& [serial, arrays] = by_device[device.number()];
+  auto& [serial, arrays] = all_arrays().by_device[device.number()];
   if (std::exchange(serial, device.serial()) != device.serial()) arrays = {};
   return work(arrays);
 }
@@ -140,9 +151,10 @@ std::vector<ArrayWatch> watch_unallocated_arrays(Device& device, const MapList& 
     const MapKind kind = maps.kind(index);
     if (maps.addresses[index] == nullptr && maps.addresses[index + 1] != nullptr &&
         maps.kind(index + 1) == MapKind::descriptor &&
-        (kind == MapKind::alloc || kind == MapKind::force_alloc || kind == MapKind::device_resident)) {
-      watches.push_back(
-          watch_descriptor(device, maps.range(index + 1), static_cast<HostAddress>(current_site())));
+        (kind == MapKind::alloc || kind == MapKind::force_alloc ||
+         kind == MapKind::device_resident)) {
+      watches.push_back(watch_descriptor(device, maps.range(index + 1),
+                                         static_cast<HostAddress>(current_site())));
     }
   }
   return watches;

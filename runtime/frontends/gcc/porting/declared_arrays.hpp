@@ -1,5 +1,5 @@
-// ALLOCATE of a variable under `declare create` must allocate on the device too, but gfortran tells the
-// runtime nothing. So each OpenACC call first looks at those variables' descriptors.
+// ALLOCATE of a variable under `declare create` must allocate on the device too, but gfortran tells
+// the runtime nothing. So each OpenACC call first looks at those variables' descriptors.
 #pragma once
 
 #include <atomic>

@@ -19,7 +19,8 @@ void warn_if_it_cannot_attach(Device& device, const Construct& construct, const 
     const VariableNames names;
     const std::string holder = names.name_of(slot, nullptr);
     return std::vector{
-        text("the pointer to {} cannot be attached, since the pointer itself, at {:#x}{}, is not mapped; "
+        text("the pointer to {} cannot be attached, since the pointer itself, at {:#x}{}, is not "
+             "mapped; "
              "the kernel is likely to fault",
              names.describe(link.pointee, nullptr), slot.begin,
              holder.empty() ? "" : " in " + in_quotes(holder)),

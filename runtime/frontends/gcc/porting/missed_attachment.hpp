@@ -1,5 +1,5 @@
-// For map(s.count, s.p[0:n]), GCC 12 maps only the member that is named, and then asks for s.p to be
-// attached. The kernel finds no such pointer beside s.count.
+// For map(s.count, s.p[0:n]), GCC 12 maps only the member that is named, and then asks for s.p to
+// be attached. The kernel finds no such pointer beside s.count.
 #pragma once
 
 #include "runtime/device/device.hpp"

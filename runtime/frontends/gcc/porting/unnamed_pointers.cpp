@@ -13,7 +13,8 @@ namespace {
 
 bool is_named_as_pointer(const MapList& maps, HostAddress slot) {
   for (std::size_t index = 0; index < maps.count; ++index) {
-    if (maps.range(index).begin == slot && (maps.sets_pointer(index) || maps.attaches_or_detaches(index)))
+    if (maps.range(index).begin == slot &&
+        (maps.sets_pointer(index) || maps.attaches_or_detaches(index)))
       return true;
   }
   return false;
@@ -33,10 +34,13 @@ std::vector<std::string> words_for(Device& device, DecoderNotes::Read pointer) {
   const std::optional<Mapping> mapping = device.present().holder_of(pointer.value);
   std::string name = names.name_of({pointer.slot, pointer_bytes}, nullptr);
   if (name.empty()) name = names.name_of({pointer.value, 1}, nullptr);
-  return {text("a pointer that no clause names holds {:#x}, so the kernel gets the host's address, and not "
-               "that of the device's copy", pointer.value),
+  return {text("a pointer that no clause names holds {:#x}, so the kernel gets the host's address, "
+               "and not "
+               "that of the device's copy",
+               pointer.value),
           "it points into " + (mapping ? describe(*mapping, names) : "data that this region maps"),
-          text("try: add `present({}[0:N])`, or run with `--rules nvidia`, which translates such pointers",
+          text("try: add `present({}[0:N])`, or run with `--rules nvidia`, which translates such "
+               "pointers",
                name.empty() ? "POINTER" : name)};
 }
 
@@ -47,10 +51,13 @@ const HostAddress UnnamedPointers::lowest_data =
     std::min<HostAddress>(getauxval(AT_PHDR), HostAddress{1} << 32U);
 
 void UnnamedPointers::examine(Device& device, const MapList& maps, DecoderNotes::Read pointer) {
-  if (!device.present().find(HostRange{pointer.value, 1}) && !is_mapped_by(maps, pointer.value)) return;
-  if (is_named_as_pointer(maps, pointer.slot) || device.present().find(HostRange{pointer.slot, 1})) return;
+  if (!device.present().find(HostRange{pointer.value, 1}) && !is_mapped_by(maps, pointer.value))
+    return;
+  if (is_named_as_pointer(maps, pointer.slot) || device.present().find(HostRange{pointer.slot, 1}))
+    return;
   if (device.rules() != Rules::nvidia)
-    return warn_once(Warning::unnamed_pointer, maps.caller, [&] { return words_for(device, pointer); });
+    return warn_once(Warning::unnamed_pointer, maps.caller,
+                     [&] { return words_for(device, pointer); });
   found_.push_back(pointer);
   fingerprint_ = RawCall::mix(RawCall::mix(fingerprint_, pointer.slot), pointer.value);
 }

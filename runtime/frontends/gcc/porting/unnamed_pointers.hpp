@@ -1,5 +1,5 @@
-// GCC passes a pointer that no clause names by value, where NVIDIA's compilers look its target up. All
-// that shows of it is an item of 8 bytes that is copied in.
+// GCC passes a pointer that no clause names by value, where NVIDIA's compilers look its target up.
+// All that shows of it is an item of 8 bytes that is copied in.
 #pragma once
 
 #include <vector>
@@ -25,7 +25,8 @@ class UnnamedPointers {
       const HostRange slot = maps.range(index);
       if (slot.begin == 0 || is_stale_address(slot, nullptr)) continue;
       const HostAddress value = read_pointer(slot.begin, nullptr);
-      if (value < address_space_bytes && value >= lowest_data) examine(device, maps, {slot.begin, value});
+      if (value < address_space_bytes && value >= lowest_data)
+        examine(device, maps, {slot.begin, value});
     }
   }
 
