@@ -36,12 +36,14 @@ load ../commands/helpers
   [[ $stderr == *"warning: "*"cannot be attached"*"error: "*"it had this warning: "*"cannot be attached"* ]]
 }
 
-@test "the checker finds nothing in declared allocatables, and sees a kernel leave its mapping" {
+@test "the checker follows declared allocatables, and sees a kernel leave its mapping" {
   needs "$BUILD_DIR/$LIB_DIR/libferry-check.so"
   "$FERRY" cc --check "$GFORTRAN" -fopenacc -O1 -w "$BATS_TEST_DIRNAME/acc-declare-create-allocatables.f90" -o declared
   sed 's/do i = 1, size(v)/do i = 1, size(v) + 1/' "$BATS_TEST_DIRNAME/acc-strided-dummy-of-present-array.f90" >overrun.f90
   "$FERRY" cc --check "$GFORTRAN" -fopenacc -O1 -w overrun.f90 -o overrun
-  run -0 ./declared
+  # It changes each side on purpose, but to deallocate such an array is no mistake.
+  run -66 ./declared
+  [[ $(grep -o '\[[a-z-]*\]$' <<<"$output" | sort -u | xargs) == "[stale-device-read] [stale-host-read]" ]]
   FERRY_RULES=nvidia run -66 ./overrun
   [[ $output == *outside-section* ]]
 }

@@ -6,7 +6,9 @@
 
 #include "runtime/device/report/refusal_message.hpp"
 #include "runtime/frontends/common/known_calls.hpp"
+#include "runtime/frontends/gcc/origin.hpp"
 #include "runtime/source/site_warnings.hpp"
+#include "runtime/source/stack_frames.hpp"
 
 namespace ferry::gcc {
 namespace {
@@ -51,7 +53,12 @@ const HostAddress UnnamedPointers::lowest_data =
     std::min<HostAddress>(getauxval(AT_PHDR), HostAddress{1} << 32U);
 
 void UnnamedPointers::examine(Device& device, const MapList& maps, DecoderNotes::Read pointer) {
-  if (!device.present().find(HostRange{pointer.value, 1}) && !is_mapped_by(maps, pointer.value))
+  const bool is_regions_own = is_mapped_by(maps, pointer.value);
+  if (!is_regions_own && !device.present().find(HostRange{pointer.value, 1})) return;
+  // gfortran passes its pointers to a host procedure's frame and to descriptors, and never follows
+  // them.
+  if ((is_regions_own || own_stack().contains(pointer.value)) &&
+      origin_of(maps.caller)->has_fortran)
     return;
   if (is_named_as_pointer(maps, pointer.slot) || device.present().find(HostRange{pointer.slot, 1}))
     return;
