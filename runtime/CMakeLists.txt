@@ -14,6 +14,7 @@ add_library(ferry_core STATIC
   device/memory/memory_budget.cpp device/memory/pager.cpp device/memory/pager_moves.cpp device/memory/pool.cpp
   device/memory/present_data.cpp device/memory/user_memory.cpp
   device/report/listings.cpp device/report/refusal_message.cpp device/report/reporter.cpp device/report/stopwatch.cpp
+  device/report/pin_listing.cpp
   device/transfer/downloader.cpp device/transfer/held_writes.cpp device/transfer/kernel_scalars.cpp
   device/transfer/pipeline.cpp device/transfer/relay.cpp device/transfer/scalar_watch.cpp device/transfer/stager.cpp
   device/transfer/uploader.cpp

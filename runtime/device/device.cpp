@@ -83,9 +83,11 @@ void Device::enter(Construct& construct, QueueChoice queue) {
 
 void Device::expose(HostRange range, Exposure exposure) {
   backend_.events().emit(event::Exposed{});
-  if (advice_->evicts())
+  if (advice_->evicts()) {
     advice_->set_standing(
-        range, exposure == Exposure::asked_for ? Standing::pinned : Standing::evicted_last);
+        range, exposure == Exposure::incidental ? Standing::evicted_last : Standing::pinned,
+        exposure == Exposure::use_device ? PinCause::Kind::use_device : PinCause::Kind::routine);
+  }
   operations_.expose();
 }
 

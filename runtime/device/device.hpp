@@ -27,9 +27,9 @@ class Device {
     int count;
   };
 
-  /// An address that the program has asked for stays valid. One that it gets whether it wants it or
-  /// not is only evicted last.
-  enum class Exposure : std::uint8_t { asked_for, incidental };
+  /// An address that the program has asked for, by a routine or a clause, stays valid. One that it
+  /// gets whether it wants it or not is only evicted last.
+  enum class Exposure : std::uint8_t { asked_for, use_device, incidental };
 
   Device(const Identity& identity, const Settings& settings, const ProgramRegistry& registry,
          Observer* observer);

@@ -61,7 +61,22 @@ stays_within_the_limit() {
 @test "what cannot fit at once is an error with the sizes" {
   fails_with "this one kernel does not fit.*takes 5.004 MiB, and the limit is 4 MiB" short too-much
   fails_with "ferry_advise: .*must stay on the device does not fit.*beside 4 MiB that are pinned" short pin-all
+  [[ $stderr == *"pinned by ferry_advise at "* && $stderr != *host_data* ]]
   fails_with "99 is none of the FERRY_ADVISE_ values" short bad-advice
+}
+
+@test "the error says what use_device has pinned, and unpinning mends it" {
+  local build compiler model advice
+  cp "$SOURCE_DIR/testsuite/programs/pinned-by-use-device.c" .
+  export FERRY_OVERSUBSCRIBE=on FERRY_MEMORY_LIMIT=4M
+  for build in "$GCC -fopenacc" "$GCC -fopenmp" "$CLANG -fopenmp"; do
+    read -r compiler model <<<"$build"
+    "$FERRY" cc --device host "$compiler" "$model" -g "-I$SOURCE_DIR/benchmarks" "-I$SOURCE_DIR/testsuite/programs" pinned-by-use-device.c -o program
+    local place="pinned-by-use-device.c:[0-9]+ in hand_over"
+    advice="3 mappings \(3 MiB\) are pinned because they were once in .host_data. or a .use_device. clause.*ferry_advise\(data, 0, FERRY_ADVISE_UNPIN, device\)"
+    fails_with "this one kernel does not fit.*its address was handed out by .use_device. at $place.*$advice" ./program
+    ./program unpin
+  done
 }
 
 @test "a pointer that Ferry cannot see faults, with a hint" {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/device/report/refusal_message.hpp"
+#include "runtime/source/site.hpp"
 
 namespace ferry {
 namespace {
@@ -25,7 +26,8 @@ class AdviceToPager final : public DataAdvice {
     return mapping != nullptr && memory_.is_evicted(*mapping);
   }
 
-  bool set_standing(HostRange range, Standing standing) override {
+  bool change_standing(HostRange range, Standing standing, PinCause::Kind cause) override {
+    const PinCause pin{cause, InEntryPoint::current_name(), current_site()};
     const Backend::Batch batch(backend_);
     Lock lock(mutex());
     std::vector<Mapping*> mappings = reached_from(range);
@@ -44,6 +46,7 @@ class AdviceToPager final : public DataAdvice {
       if (mapping->block == nullptr ||
           (mapping->standing == Standing::pinned && standing != Standing::ordinary))
         continue;
+      if (standing == Standing::pinned) memory_.pin_causes().note(*mapping, pin, table());
       pager_.change_standing(mapping->block->slab, std::exchange(mapping->standing, standing),
                              standing);
     }
@@ -70,7 +73,7 @@ class AdviceToPager final : public DataAdvice {
   void pin_what_pinned_data_points_to(const Construct& entered) override {
     for (const Link& link : entered.links) {
       if (link.when != Attach::never && is_pinned(link.slot.begin))
-        set_standing({link.pointee.begin, 0}, Standing::pinned);
+        set_standing({link.pointee.begin, 0}, Standing::pinned, PinCause::Kind::attachment);
     }
   }
 

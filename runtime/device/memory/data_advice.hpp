@@ -31,7 +31,10 @@ class DataAdvice {
   bool set_read_only(HostRange range, bool read_only);
   // These three also concern what is attached to the mappings.
   /// Only `ordinary` undoes a pin. Throws if data that is to be pinned does not fit.
-  virtual bool set_standing(HostRange range, Standing /*standing*/) { return has_any(range); }
+  bool set_standing(HostRange range, Standing standing,
+                    PinCause::Kind cause = PinCause::Kind::advice) {
+    return change_standing(range, standing, cause);
+  }
   virtual bool touch(HostRange range) { return has_any(range); }
   virtual bool prefetch(HostRange range) { return has_any(range); }
 
@@ -46,6 +49,9 @@ class DataAdvice {
   std::vector<Mapping*> named_by(HostRange range);
 
  private:
+  virtual bool change_standing(HostRange range, Standing /*standing*/, PinCause::Kind /*cause*/) {
+    return has_any(range);
+  }
   bool has_any(HostRange range);
 
   DeviceMutex& mutex_;

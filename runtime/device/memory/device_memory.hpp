@@ -9,6 +9,7 @@
 
 #include "runtime/device/memory/kept_tables.hpp"
 #include "runtime/device/memory/pager.hpp"
+#include "runtime/device/memory/pin_causes.hpp"
 #include "runtime/device/memory/pool.hpp"
 
 namespace ferry {
@@ -47,6 +48,7 @@ class DeviceMemory {
   Pool& pool() { return pool_; }
   KeptTables& kept_tables() { return kept_tables_; }
   Pager* pager() { return pager_.get(); }
+  PinCauses& pin_causes() { return pin_causes_; }
   [[nodiscard]] bool is_evicted(const Mapping& mapping) const;
 
   /// All of the device's memory, or the limit that the user set. It needs no lock.
@@ -73,6 +75,7 @@ class DeviceMemory {
   KeptTables kept_tables_;
   std::unique_ptr<Pager> pager_;
   const std::size_t most_idle_bytes_;
+  PinCauses pin_causes_;
 };
 
 }  // namespace ferry

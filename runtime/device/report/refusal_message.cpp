@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "runtime/device/report/pin_listing.hpp"
 #include "runtime/source/source_location.hpp"
 
 namespace ferry {
@@ -117,16 +118,19 @@ Error Refusals::explain_shortfall(const Construct& construct, const Plan& plan, 
   const std::size_t used = memory_.pool().arena().zone().used_bytes();
   const auto present =
       first_by(environment_.table(), [](const Mapping& mapping) { return ~mapping.host.size; });
+  const PinListing pins(environment_.table(), memory_.pin_causes());
 
   const Unlocked unlocked(lock);
   const VariableNames names;
   std::vector<std::string> details;
   list(details, "the largest mappings:", present, names);
+  pins.add_to(details, names);
   details.push_back(remedy_for(largest, construct,
                                memory_.pager() != nullptr
                                    ? "map smaller sections"
                                    : "`ferry run --oversubscribe`, which evicts what a kernel does "
                                      "not need; or unmap that yourself"));
+  pins.add_remedy_to(details);
   return Error("out of device memory on {}: {} more are needed{}, with {} in use of {} {}",
                backend_.label(),
                size_text(std::accumulate(plan.missing.begin(), plan.missing.end(), std::size_t{0})),
@@ -153,16 +157,15 @@ Error Refusals::explain_excess(const std::string& what, std::span<const Reached>
   const auto reached = largest([&](const Mapping& mapping) {
     return mapping.block != nullptr && slabs.contains(mapping.block->slab);
   });
-  const auto pinned =
-      largest([](const Mapping& mapping) { return mapping.standing == Standing::pinned; });
+  const PinListing pins(environment_.table(), memory_.pin_causes());
 
   const Unlocked unlocked(lock);
   const VariableNames names;
   std::vector<std::string> details;
   list(details, "the largest mappings among it, with what is attached to them:", reached, names);
-  list(details, "pinned, by advice or since the program has their addresses:", pinned, names);
-  details.push_back(text("try: map the data in smaller parts and use fewer at once{}",
-                         pinned.empty() ? "" : ", or unpin some with ferry_advise"));
+  pins.add_to(details, names);
+  details.emplace_back("try: map the data in smaller parts and use fewer at once");
+  pins.add_remedy_to(details);
   return Error(
              "out of device memory on {}: {} does not fit, even with --oversubscribe: it takes "
              "{}{}, and {}",

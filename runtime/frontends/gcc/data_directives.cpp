@@ -50,7 +50,7 @@ void begin_data_region(Device* device, const MapList& maps, Language language) {
     for (std::size_t index = 0; index < maps.count; ++index) {
       if (!maps.hands_back(index)) continue;
       maps.addresses[index] = to_pointer(region->construct.arguments[index].value);
-      device->expose(region->construct.arguments[index].range);
+      device->expose(region->construct.arguments[index].range, Device::Exposure::use_device);
     }
   }
   region->outer = innermost;

@@ -147,7 +147,8 @@ ompt::Region region_of(Directive directive) {
     device->enter(*construct, QueueChoice::blocking());
     decoder.hand_back(maps);
     // Only those that are handed back are arguments here.
-    for (const Argument& argument : construct->arguments) device->expose(argument.range);
+    for (const Argument& argument : construct->arguments)
+      device->expose(argument.range, Device::Exposure::use_device);
   });
 }
 
