@@ -140,7 +140,8 @@ HostAddress code_after_failure(HostAddress return_address) {
   // Registers may be loaded again before the test, and between it and the jump.
   constexpr std::size_t most_bytes = 48;
   const auto object = LoadedObject::holding(return_address);
-  const Elf64_Phdr* segment = object ? object->segment_of({return_address, 1}, PT_LOAD) : nullptr;
+  if (!object) return 0;
+  const Elf64_Phdr* segment = object->segment_of({return_address, 1}, PT_LOAD);
   if (segment == nullptr) return 0;
   const HostAddress end = object->base + segment->p_vaddr + segment->p_memsz;
   const std::string_view code(static_cast<const char*>(to_pointer(return_address)),

@@ -9,21 +9,20 @@ double seconds_between(RangeProfile::Time start, RangeProfile::Time end) {
   return std::chrono::duration<double>(end - start).count();
 }
 
+std::vector<std::string> path_of(const NamedRange& range) {
+  std::vector<std::string> path{range.name};
+  for (const NamedRange* outer = range.outer; outer != nullptr; outer = outer->outer)
+    path.insert(path.begin(), outer->name);
+  return path;
+}
+
 }  // namespace
 
 RangeRow& RangeProfile::row_of(const NamedRange* range) {
-  const auto [entry, is_new] = rows_.try_emplace(range);
-  if (!is_new) return entry->second;
-  for (const NamedRange* step = range; step != nullptr; step = step->outer)
-    entry->second.path.push_back(step->name);
-  std::ranges::reverse(entry->second.path);
-  // A forked child has not seen those begin.
-  std::vector<std::string> path = entry->second.path;
-  for (const NamedRange* step = range->outer; step != nullptr; step = step->outer) {
-    path.pop_back();
-    rows_.try_emplace(step, RangeRow{.path = path});
-  }
-  return entry->second;
+  // Those around it too, since a forked child has not seen them begin.
+  for (const NamedRange* one = range; one != nullptr && !rows_.contains(one); one = one->outer)
+    rows_[one].path = path_of(*one);
+  return rows_.at(range);
 }
 
 void RangeProfile::begin(int thread, const NamedRange* range, Time now) {

@@ -64,11 +64,11 @@ std::string instantiation_of_kernel(KernelIdentity kernel) {
 /// loader's lock.
 std::mutex places_mutex;
 
-const ConstructPlace& lasting_place(ConstructPlace place) {
+const ConstructPlace& lasting_place(const ConstructPlace& place) {
   static auto& places = *new std::map<std::string, ConstructPlace>;
   std::string key = place.key() + place.location.function;
   const std::lock_guard lock(places_mutex);
-  return places.try_emplace(std::move(key), std::move(place)).first->second;
+  return places.try_emplace(std::move(key), place).first->second;
 }
 
 /// One construct, in one instantiation.
