@@ -94,6 +94,26 @@ void BlockMemory::find_area(const Operation& operation, std::uint64_t address, R
   known_areas_.push_back(entry.area);
 }
 
+std::optional<Mask> BlockMemory::try_row(const Operation& operation) {
+  Recent& entry = recent(operation.instruction);
+  const unsigned bytes = operation.bytes();
+  if (entry.area == nullptr || entry.area->extent.memory != Memory::data ||
+      !entry.range.contains({operation.addresses[0], std::size_t{machine::warp_size} * bytes}))
+    return {};
+  make_event(operation, 0, entry);
+  machine::Core& core = operation.core;
+  const Recorder::Access access{
+      operation.addresses, bytes, entry.number,
+      operation.writes() ? &core.value(operation.instruction.operands[0]) : nullptr};
+  if (!operation.writes()) operation.probe.handler(core, operation.instruction, operation.lanes);
+  const Recorder::Outcome outcome =
+      Recorder(launch_, clocks_, precedents_, *entry.area, access).record_row();
+  // The recorder has stored the values.
+  if (operation.writes()) core.warp->spin.wrote();
+  tell(operation, access, outcome);
+  return outcome.signalled;
+}
+
 Mask BlockMemory::locate(const Operation& operation) {
   parts_.clear();
   on_host_ = 0;
@@ -204,12 +224,7 @@ Mask BlockMemory::record(const Operation& operation, Mask threads, Locks locks,
     const bool is_row = operation.shape == Shape::row && part.threads == machine::all_lanes;
     const Recorder::Outcome outcome =
         is_row ? recorder.record_row() : recorder.record(part.threads);
-    const Mask first_uses = operation.probe.is_copy ? 0 : outcome.first_uses;
-    if (is_row && first_uses == machine::all_lanes) {
-      tell_row(operation, outcome.can_wait);
-    } else if (first_uses != 0) {
-      tell_first_uses(operation, access, first_uses);
-    }
+    tell(operation, access, outcome);
     signalled |= outcome.signalled;
     if (!reads_one_value) continue;
     entry.readers = threads;
@@ -234,6 +249,14 @@ void BlockMemory::record_bytes(const Operation& operation, const Part& part, Slo
         operation, access,
         Recorder(launch_, clocks_, precedents_, *part.area, access).record(threads).first_uses);
   }
+}
+
+void BlockMemory::tell(const Operation& operation, const Recorder::Access& access,
+                       const Recorder::Outcome& outcome) {
+  if (outcome.first_uses == 0 || operation.probe.is_copy) return;
+  if (operation.shape == Shape::row && outcome.first_uses == machine::all_lanes)
+    return tell_row(operation, outcome.can_wait);
+  tell_first_uses(operation, access, outcome.first_uses);
 }
 
 void BlockMemory::tell_row(const Operation& operation, bool can_wait) {

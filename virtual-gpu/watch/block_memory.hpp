@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <shared_mutex>
 #include <span>
 #include <vector>
@@ -33,7 +34,11 @@ class BlockMemory {
   }
   /// In place of `locate`, for an operation that is not to be recorded.
   void forget_operation() { on_host_ = 0; }
-  /// Comes first for each operation. It reports strays, and returns the threads to be recorded.
+  /// All of the work for a plain row in the area that its instruction touched last, as most are.
+  /// Returns what `record` would; nothing, with nothing done, for any other.
+  std::optional<Mask> try_row(const Operation& operation);
+  /// Comes first for any other operation. It reports strays, and returns the threads to be
+  /// recorded.
   Mask locate(const Operation& operation);
   /// For a store by one thread.
   [[nodiscard]] bool changes_nothing(const Operation& operation) const;
@@ -73,6 +78,8 @@ class BlockMemory {
   [[gnu::noinline]] void record_bytes(const Operation& operation, const Part& part, Slot number);
   [[gnu::noinline]] void tell_first_uses(const Operation& operation, const Recorder::Access& access,
                                          Mask threads);
+  void tell(const Operation& operation, const Recorder::Access& access,
+            const Recorder::Outcome& outcome);
   void tell_row(const Operation& operation, bool can_wait);
   void tell_untold(Recent& entry);
   [[gnu::noinline]] GpuWatcher::Use use_of(const Operation& operation, ferry::HostRange range,

@@ -17,8 +17,9 @@ unsigned warps_of(const machine::Launch& launch) {
 /// Whether the values grow by the stride from each lane to the next.
 bool has_stride(const machine::Lanes& values, std::uint64_t stride) {
   std::uint64_t strays = 0;
-  for (unsigned lane = 1; lane < machine::warp_size; ++lane)
-    strays |= (values[lane] - values[lane - 1]) ^ stride;
+  std::uint64_t expected = values[0];
+  for (unsigned lane = 0; lane < machine::warp_size; ++lane, expected += stride)
+    strays |= values[lane] ^ expected;
   return strays == 0;
 }
 
@@ -120,7 +121,7 @@ void BlockWatch::watch(machine::Core& core, const ptx::Instruction& instruction,
   // A misaligned access is about to fault.
   if ((all_bits & (bytes - 1)) != 0) return probe.handler(core, instruction, lanes);
   watch({core, instruction, probe, programs_place(*core.frame, step), core.warp->index, lanes,
-         threads, is_whole, shape_of(addresses_, threads, bytes), addresses_});
+         threads, is_whole, shape_of(bases, threads, bytes), addresses_});
 }
 
 /// A write is recorded before it is made, and a read after: so whoever sees a value on another host
@@ -130,6 +131,13 @@ void BlockWatch::watch(const Operation& operation) {
   if (probe.role == Role::signal) {
     memory_.forget_operation();
     return synchronizer_.carry_out(operation, operation.threads);
+  }
+  if (operation.shape == Operation::Shape::row && probe.role == Role::plain &&
+      synchronizer_.is_at_rest(operation.warp)) {
+    if (const std::optional<Mask> signalled = memory_.try_row(operation)) {
+      if (*signalled != 0 && probe.acquires) synchronizer_.read_signal(operation, *signalled);
+      return;
+    }
   }
   const Mask threads = memory_.locate(operation);
   if (threads == 0 || (probe.is_write_back && probe.role == Role::plain &&

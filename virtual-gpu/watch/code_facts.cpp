@@ -105,9 +105,10 @@ class Examiner {
 
   /// A store releases if a fence comes just before it.
   [[nodiscard]] bool follows_fence(std::uint32_t step) const {
-    while (step-- > 0 && !ptx::touches_memory(at(step).opcode) &&
-           at(step).opcode < Opcode::branch) {
-      if (at(step).opcode == Opcode::fence) return true;
+    for (std::uint32_t distance = 1; distance <= step; ++distance) {
+      const Opcode opcode = at(step - distance).opcode;
+      if (opcode == Opcode::fence) return true;
+      if (ptx::touches_memory(opcode) || opcode >= Opcode::branch) break;
     }
     return false;
   }

@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstring>
 
+#include "virtual-gpu/machine/handlers/handlers.hpp"
+
 namespace virtual_gpu::watch {
 namespace {
 
@@ -99,7 +101,13 @@ Recorder::Outcome Recorder::record(Mask lanes) {
   return outcome_;
 }
 
+template <class Value>
+void Recorder::visit_whole_row() {
+  visit_row<Value>(0, std::integral_constant<unsigned, warp_size>());
+}
+
 Recorder::Outcome Recorder::record_row() {
+  static const bool is_wide = machine::has_wide_vectors();
   for (unsigned first = 0; first < warp_size;) {
     const auto lock = open_page(access_.addresses[first]);
     const std::uint64_t room = page_begin_ + Page::most_bytes - access_.addresses[first];
@@ -109,7 +117,8 @@ Recorder::Outcome Recorder::record_row() {
       if (sizeof(Piece) != access_.bytes)
         return visit_lanes<Piece>(machine::all_lanes >> (warp_size - (end - first)) << first);
       if (end - first < warp_size) return visit_row<Piece>(first, end - first);
-      visit_row<Piece>(0, std::integral_constant<unsigned, warp_size>());
+      if (is_wide) return visit_whole_row<Piece>();
+      visit_row<Piece>(0, warp_size);
     });
     first = end;
   }
@@ -165,7 +174,8 @@ void Recorder::visit_row(unsigned first, Count count) {
     const Verdict& verdict =
         verdict_on(begin + cell, first + cell, machine::has_lane(changes, cell));
     const unsigned length = verdict.is_particular ? 1 : machine::first_lane(ends >> cell) + 1;
-    if (length == count) return apply(verdict, begin, first, count);
+    if (length == count) [[likely]]
+      return apply(verdict, begin, first, count);
     apply(verdict, begin + cell, first + cell, length);
     cell += length;
   }

@@ -80,6 +80,9 @@ class Recorder {
   /// A whole warp's count comes as a constant, which spares the loops their tails.
   template <class Value, class Count>
   void visit_row(unsigned first, Count count);
+  /// With wide vectors. Inside its callers, the compiler would think it too rare to vectorise.
+  template <class Value>
+  [[gnu::target("avx2,fma,bmi,bmi2,popcnt"), gnu::flatten, gnu::noinline]] void visit_whole_row();
   /// `changes` says whether a store gives the cell another value.
   const Verdict& verdict_on(std::size_t index, unsigned lane, bool changes);
   [[gnu::noinline]] Verdict judge(const Cell& cell, unsigned lane, bool changes);

@@ -35,6 +35,9 @@ class Synchronizer {
   void arrive(unsigned warp, Clock& barrier);
 
   [[nodiscard]] bool holds_locks(unsigned warp) const { return !warps_[warp].held.empty(); }
+  [[nodiscard]] bool is_at_rest(unsigned warp) const {
+    return !holds_locks(warp) && warps_[warp].refused == 0;
+  }
   [[nodiscard]] Locks locks_of(unsigned warp, unsigned lane) const;
   /// The threads that write to a lock that they hold.
   [[nodiscard]] Mask unlockers(const Operation& operation) const;

@@ -24,6 +24,11 @@ Flags flags_in(HostRange range) {
   return found;
 }
 
+bool has_never_queued() {
+  const std::lock_guard lock(records().mutex);
+  return records().order.newest() == 0;
+}
+
 void examine_reads(const GpuWatcher::Use& use) {
   const Kind kind = use.is_atomic ? Kind::atomic_read : Kind::read;
   for (HostAddress next = use.range.begin; next < use.range.end(); next += use.value_bytes) {
@@ -35,7 +40,13 @@ void examine_reads(const GpuWatcher::Use& use) {
 }  // namespace
 
 GpuWatcher::Interest interest_in(HostRange data) {
+  // A look at each byte, in each launch, would take as long as the kernel.
+  const bool stays_current = !has_instrumented_code() && has_never_queued();
+  Flags& first = Cell(data.begin).flags();
+  if (stays_current && (first & flag::all_written) != 0) return {};
   const Flags found = flags_in(data);
+  if (stays_current && (found & (flag::device | not_current)) == flag::device)
+    first |= flag::all_written;
   // Memory that the program has from the driver itself has no shadow.
   if ((found & flag::device) == 0) return {};
   const bool matters =

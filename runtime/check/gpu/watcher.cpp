@@ -89,7 +89,9 @@ class Watcher final : public GpuWatcher {
       report_host_memory(use.range, verb, use.site);
   }
 
-  Interest interest_in(HostRange data) override { return gpu::interest_in(data); }
+  Interest interest_in(HostRange data) override {
+    return is_known_to_be_current(data) ? Interest{} : gpu::interest_in(data);
+  }
 
   void used(const Use& use) override {
     const InKernel kernel;
@@ -104,6 +106,13 @@ class Watcher final : public GpuWatcher {
         [&](const event::Freed& freed) {
           unshadowed_.erase({bits(freed.block.begin), freed.block.size});
         },
+        [&](const event::Mapped& mapped) {
+          sent_.erase({bits(mapped.data.device), mapped.data.host.size});
+        },
+        [&](const event::UserAllocated& memory) {
+          sent_.erase({bits(memory.range.begin), memory.range.size});
+        },
+        [&](const event::DeviceCopy& copy) { sent_.erase({bits(copy.to), copy.from.size}); },
         [&](const event::MemoryReturned& slab) {
           unshadowed_.erase({bits(slab.range.begin), slab.range.size});
         },
@@ -112,11 +121,23 @@ class Watcher final : public GpuWatcher {
           const HostRange target{bits(upload.data.device), upload.data.host.size};
           if (device_area(target.begin).memory == Memory::stray)
             unshadowed_.put(target, Memory::runtime);
+          if (!was_sent(target)) sent_.put(target, true);
         });
   }
 
  private:
   static constexpr std::size_t page_size = 4096;
+
+  bool was_sent(HostRange range) {
+    const auto* entry = sent_.find(range);
+    return entry != nullptr && entry->first.contains(range);
+  }
+
+  /// This spares each launch a look at the shadow of all that it touches.
+  bool is_known_to_be_current(HostRange data) {
+    const std::lock_guard lock(records().mutex);
+    return !has_instrumented_code() && records().order.newest() == 0 && was_sent(data);
+  }
 
   /// Some stray memory around the address, so that a long overrun need not ask for each value.
   HostRange gap_at(HostAddress address) {
@@ -131,6 +152,8 @@ class Watcher final : public GpuWatcher {
   }
 
   RangeMap<Memory> unshadowed_;
+  /// What uploads have written since it was mapped or allocated.
+  RangeMap<bool> sent_;
 };
 
 Watcher& watcher() {

@@ -27,6 +27,8 @@ inline constexpr Flags unwritten = 16;
 inline constexpr Flags queued_write = 32;
 inline constexpr Flags queued_read = 64;
 inline constexpr Flags queued = queued_write | queued_read;
+/// On the virtual GPU: all of the page that starts here has been written.
+inline constexpr Flags all_written = 128;
 }  // namespace flag
 
 /// New device memory is filled with it.
