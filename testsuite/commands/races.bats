@@ -56,5 +56,5 @@ setup() {
   run -66 ./both
   [[ $output == *"both.c:10: "*"[data-race]"*"both.c:12: reads 'total' on the host, but the kernel at both.c:10 changed it"* ]]
   run -66 "${checked[@]}" ./both
-  [[ $output == *"2 findings" ]]
+  [[ $output == *"ferry: check: 2 findings"* ]]
 }

@@ -183,7 +183,7 @@ static int own_allocation(int mended) {
 #endif
   int share = mended ? 1 : 2;
   LOOP(ON_DEVICE(slots))
-  /* own_allocation: data-race 'slots\[[0-9]+\]'|of what loops.c:[0-9]+ allocated */
+  /* own_allocation: data-race 'slots\[[0-9]+\]'|of what .*loops.c:[0-9]+ allocated */
   for (int i = 0; i < N; i++) slots[i / share] = i;
   return 1;
 }
