@@ -324,7 +324,10 @@ Command compiler_command(const InstallTree& tree, const std::string& device, Che
         "--check builds for the host device or the virtual GPU, so it cannot go with --device "
         "cuda");
   const Family family = family_of(command.front());
-  FlagList flags(command);
+  // --check brings -g, and the flags for a GPU depend on that.
+  Command given = command;
+  if (checks && target.is_gpu()) given.insert(given.begin() + 1, "-g");
+  FlagList flags(given);
   if (flags.user_gave({"-static", "-static-pie"})) {
     throw Error("Ferry is a shared library that loads plugins, so -static cannot work");
   }

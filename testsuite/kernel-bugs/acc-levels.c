@@ -51,7 +51,7 @@ static int private_to_the_gang(int mended) {
 
 /* Vector and worker loops do have one.
    loops_in_turn: silent */
-static int loops_in_turn(int mended) {
+static int loops_in_turn(void) {
   static int rows[8][N], ends[8];
 #pragma acc parallel loop gang num_workers(4) copy(rows, ends)
   for (int row = 0; row < 8; row++) {
@@ -68,7 +68,7 @@ static int loops_in_turn(int mended) {
 }
 
 /* long_vectors: silent */
-static int long_vectors(int mended) {
+static int long_vectors(void) {
   static int rows[8][N], ends[8];
 #pragma acc parallel loop gang worker num_workers(2) vector_length(128) copy(rows, ends)
   for (int row = 0; row < 8; row++) {
@@ -99,8 +99,8 @@ int main(int argc, char** argv) {
   CASE(workers);
   CASE(two_gang_loops);
   CASE(private_to_the_gang);
-  CASE(loops_in_turn);
-  CASE(long_vectors);
+  RIGHT_CASE(loops_in_turn);
+  RIGHT_CASE(long_vectors);
   CASE(two_queues);
   return 2;
 }

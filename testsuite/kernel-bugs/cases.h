@@ -33,3 +33,6 @@
 
 #define CASE(name) \
   if (argc > 1 && strcmp(argv[1], #name) == 0) return !name(argc > 2)
+/* One that has nothing to mend. */
+#define RIGHT_CASE(name) \
+  if (argc > 1 && strcmp(argv[1], #name) == 0) return !name()

@@ -43,7 +43,7 @@ static int lanes_of_one_thread(int mended) {
 }
 
 /* around_simd_loops: silent */
-static int around_simd_loops(int mended) {
+static int around_simd_loops(void) {
   static int values[N];
   int step = 0;
 #pragma omp target map(values, step)
@@ -57,7 +57,7 @@ static int around_simd_loops(int mended) {
 
 /* All lanes store the pooled value, and fill the table.
    simd_reduction_with_a_table: silent */
-static int simd_reduction_with_a_table(int mended) {
+static int simd_reduction_with_a_table(void) {
   int sum = 0;
 #pragma omp target map(sum)
 #pragma omp simd reduction(+ : sum)
@@ -69,7 +69,7 @@ static int simd_reduction_with_a_table(int mended) {
 }
 
 /* tasks_and_ordered_loops: silent */
-static int tasks_and_ordered_loops(int mended) {
+static int tasks_and_ordered_loops(void) {
   static int values[N];
   int total = 0;
 #pragma omp target parallel map(values, total)
@@ -92,8 +92,8 @@ int main(int argc, char** argv) {
   CASE(two_names);
   CASE(test_outside);
   CASE(lanes_of_one_thread);
-  CASE(around_simd_loops);
-  CASE(simd_reduction_with_a_table);
-  CASE(tasks_and_ordered_loops);
+  RIGHT_CASE(around_simd_loops);
+  RIGHT_CASE(simd_reduction_with_a_table);
+  RIGHT_CASE(tasks_and_ordered_loops);
   return 2;
 }

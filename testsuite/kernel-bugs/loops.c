@@ -238,7 +238,7 @@ static int shallow_copy(int mended) {
 }
 
 /* last_one_adds_up: silent */
-static int last_one_adds_up(int mended) {
+static int last_one_adds_up(void) {
   enum { PARTS = 200 };
   static int parts[PARTS];
   int done = 0, total = 0;
@@ -255,7 +255,7 @@ static int last_one_adds_up(int mended) {
 
 /* Atomics on single bytes work on whole words, whose other bytes are written plainly.
    narrow_atomics: silent */
-static int narrow_atomics(int mended) {
+static int narrow_atomics(void) {
   static unsigned char bytes[2 * 61 + 1];
   LOOP(BOTH(bytes))
   for (int i = 0; i < 2 * 61; i++) {
@@ -267,7 +267,7 @@ static int narrow_atomics(int mended) {
 }
 
 /* all_sorts_of_reduction: silent */
-static int all_sorts_of_reduction(int mended) {
+static int all_sorts_of_reduction(void) {
   double sum = 0;
   float most = 0;
   int all = 1;
@@ -279,7 +279,7 @@ static int all_sorts_of_reduction(int mended) {
 
 /* The first kernel's write is the second one's to read.
    two_kernels: silent */
-static int two_kernels(int mended) {
+static int two_kernels(void) {
   static int one[N], other[N];
   ENTER(NEW(one))
   LOOP()
@@ -324,10 +324,10 @@ int main(int argc, char** argv) {
   CASE(declared_variable);
   CASE(never_written);
   CASE(shallow_copy);
-  CASE(last_one_adds_up);
-  CASE(narrow_atomics);
-  CASE(all_sorts_of_reduction);
-  CASE(two_kernels);
+  RIGHT_CASE(last_one_adds_up);
+  RIGHT_CASE(narrow_atomics);
+  RIGHT_CASE(all_sorts_of_reduction);
+  RIGHT_CASE(two_kernels);
   CASE(far_apart);
   return 2;
 }

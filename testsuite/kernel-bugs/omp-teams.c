@@ -175,7 +175,7 @@ static int two_locks(int mended) {
 }
 
 /* flag_under_a_lock: silent */
-static int flag_under_a_lock(int mended) {
+static int flag_under_a_lock(void) {
   Lock lock;
   int data = 0, is_ready = 0, seen = 0;
 #pragma omp target map(alloc : lock) map(data, is_ready, seen)
@@ -228,7 +228,7 @@ int main(int argc, char** argv) {
   CASE(outside_the_lock);
   CASE(one_forgets_the_lock);
   CASE(two_locks);
-  CASE(flag_under_a_lock);
+  RIGHT_CASE(flag_under_a_lock);
   CASE(flag_comes_too_soon);
   return 2;
 }
