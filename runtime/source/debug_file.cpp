@@ -8,9 +8,9 @@
 #include <span>
 
 #include "runtime/source/debug_scopes.hpp"
-#include "runtime/source/element_path.hpp"
 #include "runtime/source/libdw.hpp"
 #include "runtime/source/peek.hpp"
+#include "runtime/source/types/element_path.hpp"
 
 namespace ferry {
 namespace {

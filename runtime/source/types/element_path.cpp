@@ -1,4 +1,4 @@
-#include "runtime/source/element_path.hpp"
+#include "runtime/source/types/element_path.hpp"
 
 #include <dwarf.h>
 
