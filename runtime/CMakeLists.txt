@@ -4,7 +4,7 @@ add_library(ferry_core STATIC
   binary/elf_view.cpp binary/file_mappings.cpp binary/loaded_object.cpp binary/machine_code.cpp binary/mapped_file.cpp
   source/debug_file.cpp source/debug_scopes.cpp source/types/element_path.cpp source/fatal.cpp source/libdw.cpp source/peek.cpp source/site.cpp source/site_warnings.cpp
   source/source_location.cpp source/stack_frames.cpp source/variable_names.cpp
-  source/construct_place.cpp source/range_stack.cpp
+  source/construct_place.cpp events/range_stack.cpp
   memory/arena.cpp memory/launch_log.cpp memory/residency.cpp memory/write_buffer.cpp memory/zone.cpp
   device/backend/backend.cpp device/backend/backend_memory.cpp device/backend/event_source.cpp device/backend/image.cpp
   device/backend/open_device.cpp device/backend/plugin.cpp device/backend/stream.cpp device/backend/virtual_gpu.cpp

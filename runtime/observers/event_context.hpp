@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runtime/events/observer.hpp"
+#include "runtime/events/range_stack.hpp"
 #include "runtime/source/construct_place.hpp"
-#include "runtime/source/range_stack.hpp"
 
 namespace ferry {
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <vector>
 
+#include "runtime/events/range_stack.hpp"
 #include "runtime/observers/profile_report.hpp"
-#include "runtime/source/range_stack.hpp"
 
 namespace ferry {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "runtime/source/range_stack.hpp"
+#include "runtime/events/range_stack.hpp"
 
 namespace ferry {
 

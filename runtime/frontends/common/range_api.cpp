@@ -2,9 +2,9 @@
 #include <ferry/ferry.h>
 
 #include "runtime/base/error.hpp"
+#include "runtime/events/range_stack.hpp"
 #include "runtime/frontends/common/runtime.hpp"
 #include "runtime/source/fatal.hpp"
-#include "runtime/source/range_stack.hpp"
 
 using namespace ferry;  // NOLINT(google-build-using-namespace): the entry points are global.
 

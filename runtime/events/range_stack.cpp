@@ -1,4 +1,4 @@
-#include "runtime/source/range_stack.hpp"
+#include "runtime/events/range_stack.hpp"
 
 #include <unistd.h>
 
