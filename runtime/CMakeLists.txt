@@ -2,7 +2,7 @@ add_library(ferry_core STATIC
   base/crew.cpp base/job.cpp base/proc_file.cpp base/signal_stack.cpp base/text.cpp base/values.cpp
   settings/settings.cpp settings/spelling.cpp
   binary/elf_view.cpp binary/file_mappings.cpp binary/loaded_object.cpp binary/machine_code.cpp binary/mapped_file.cpp
-  source/debug_file.cpp source/debug_scopes.cpp source/types/element_path.cpp source/fatal.cpp source/libdw.cpp source/peek.cpp source/site.cpp source/site_warnings.cpp
+  source/debug/debug_file.cpp source/debug/debug_scopes.cpp source/types/element_path.cpp source/fatal.cpp source/debug/libdw.cpp source/peek.cpp source/site.cpp source/site_warnings.cpp
   source/source_location.cpp source/stack_frames.cpp source/variable_names.cpp
   source/construct_place.cpp events/range_stack.cpp
   memory/arena.cpp memory/launch_log.cpp memory/residency.cpp memory/write_buffer.cpp memory/zone.cpp

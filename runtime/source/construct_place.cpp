@@ -8,7 +8,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/binary/machine_code.hpp"
-#include "runtime/source/debug_file.hpp"
+#include "runtime/source/debug/debug_file.hpp"
 #include "runtime/source/site.hpp"
 
 namespace ferry {

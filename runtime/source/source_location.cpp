@@ -7,7 +7,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/base/values.hpp"
-#include "runtime/source/debug_file.hpp"
+#include "runtime/source/debug/debug_file.hpp"
 #include "runtime/source/site.hpp"
 
 namespace ferry {

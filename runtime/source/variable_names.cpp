@@ -3,7 +3,7 @@
 #include <set>
 
 #include "runtime/base/text.hpp"
-#include "runtime/source/debug_file.hpp"
+#include "runtime/source/debug/debug_file.hpp"
 #include "runtime/source/peek.hpp"
 
 namespace ferry {

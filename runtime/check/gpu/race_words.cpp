@@ -5,7 +5,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/check/shadow/heap.hpp"
-#include "runtime/source/debug_file.hpp"
+#include "runtime/source/debug/debug_file.hpp"
 #include "runtime/source/variable_names.hpp"
 
 namespace ferry::check::gpu {

@@ -4,7 +4,7 @@
 #include "runtime/check/shadow/code.hpp"
 #include "runtime/check/shadow/heap.hpp"
 #include "runtime/check/shadow/shadow.hpp"
-#include "runtime/source/debug_file.hpp"
+#include "runtime/source/debug/debug_file.hpp"
 
 namespace ferry::check {
 namespace {

@@ -13,7 +13,7 @@
 #include "runtime/frontends/gcc/launch_shape.hpp"
 #include "runtime/frontends/gcc/porting/declared_arrays.hpp"
 #include "runtime/frontends/gcc/variable_pairing.hpp"
-#include "runtime/source/debug_file.hpp"
+#include "runtime/source/debug/debug_file.hpp"
 #include "runtime/source/fatal.hpp"
 
 namespace ferry::gcc {

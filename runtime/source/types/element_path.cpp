@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "runtime/base/text.hpp"
-#include "runtime/source/debug_scopes.hpp"
+#include "runtime/source/debug/debug_scopes.hpp"
 #include "runtime/source/peek.hpp"
 
 namespace ferry {

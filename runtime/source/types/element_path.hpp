@@ -6,7 +6,7 @@
 #include <string>
 
 #include "mapping/address.hpp"
-#include "runtime/source/libdw.hpp"
+#include "runtime/source/debug/libdw.hpp"
 
 namespace ferry {
 

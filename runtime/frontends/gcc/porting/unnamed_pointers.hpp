@@ -23,8 +23,9 @@ class UnnamedPointers {
       if ((maps.kinds[index] & telling_bits) != copied_word || maps.sizes[index] != pointer_bytes)
         continue;
       const HostRange slot = maps.range(index);
-      if (slot.begin == 0 || is_stale_address(slot, nullptr)) continue;
-      const HostAddress value = read_pointer(slot.begin, nullptr);
+      if (slot.begin == 0 || (maps.kind(index) == MapKind::to && is_stale_address(slot, nullptr)))
+        continue;
+      const HostAddress value = glance_at(slot.begin);
       if (value < address_space_bytes && value >= lowest_data)
         examine(device, maps, {slot.begin, value});
     }
@@ -36,6 +37,11 @@ class UnnamedPointers {
   void translate(Construct& construct, DecoderNotes* notes) const;
 
  private:
+  /// A queued download may be writing it. It is then a result, and no pointer.
+  __attribute__((no_sanitize("thread"))) static HostAddress glance_at(HostAddress slot) {
+    using AnyWord [[gnu::may_alias, gnu::aligned(1)]] = HostAddress;
+    return *static_cast<const AnyWord*>(to_pointer(slot));
+  }
   void examine(Device& device, const MapList& maps, DecoderNotes::Read pointer);
 
   /// Below it lie the sizes and counts, which then need no look-up.

@@ -1,4 +1,4 @@
-#include "runtime/source/debug_file.hpp"
+#include "runtime/source/debug/debug_file.hpp"
 
 #include <dwarf.h>
 #include <fcntl.h>
@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <span>
 
-#include "runtime/source/debug_scopes.hpp"
-#include "runtime/source/libdw.hpp"
+#include "runtime/source/debug/debug_scopes.hpp"
+#include "runtime/source/debug/libdw.hpp"
 #include "runtime/source/peek.hpp"
 #include "runtime/source/types/element_path.hpp"
 

@@ -1,4 +1,4 @@
-#include "runtime/source/debug_scopes.hpp"
+#include "runtime/source/debug/debug_scopes.hpp"
 
 #include <dwarf.h>
 

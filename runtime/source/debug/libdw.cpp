@@ -1,4 +1,4 @@
-#include "runtime/source/libdw.hpp"
+#include "runtime/source/debug/libdw.hpp"
 
 #include <dlfcn.h>
 

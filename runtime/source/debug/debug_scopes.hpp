@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/source/libdw.hpp"
+#include "runtime/source/debug/libdw.hpp"
 
 namespace ferry {
 
