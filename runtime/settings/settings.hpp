@@ -13,8 +13,8 @@ namespace ferry {
 
 enum class LogLevel : std::uint8_t { off, summary, launches, operations, mappings };
 
-/// Whom to follow where a runtime departs from the specifications. docs/compatibility.md has the list
-/// for libgomp 12, and docs/porting.md that for NVIDIA's compilers.
+/// Whom to follow where a runtime departs from the specifications. docs/compatibility.md has the
+/// list for libgomp 12, and docs/porting.md that for NVIDIA's compilers.
 enum class Rules : std::uint8_t { standard, libgomp, nvidia };
 enum class Eviction : std::uint8_t { cycles, lru };
 

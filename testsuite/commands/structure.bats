@@ -47,6 +47,7 @@ exports() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2
 
 @test "no folder of the product has more than 24 files" {
   cd "$SOURCE_DIR"
+  # shellcheck disable=SC2016
   run -0 awk '$1 > 24' < <(find cache cli include llvm-helper mapping plugins runtime threads virtual-gpu -type f -printf '%h\n' | sort | uniq -c)
   [[ -z $output ]]
 }

@@ -70,8 +70,7 @@ std::vector<std::string> describe_suspects(const std::vector<PendingWork>& pendi
     lines.emplace_back("and perhaps earlier ones");
     ++suspects;
   }
-  if (suspects > 1)
-    lines.emplace_back("to learn which of them failed, use `ferry run --blocking`");
+  if (suspects > 1) lines.emplace_back("to learn which of them failed, use `ferry run --blocking`");
   return lines;
 }
 

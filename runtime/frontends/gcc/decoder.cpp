@@ -262,7 +262,8 @@ class Decoder {
     if (is_fortran_array()) {
       item.may_overshoot = directive_ == Directive::update || device_.rules() == Rules::nvidia;
       construct_.overshoot_remedy =
-          "if it is a strided dummy argument or pointer, gfortran has overstated its length; `ferry "
+          "if it is a strided dummy argument or pointer, gfortran has overstated its length; "
+          "`ferry "
           "run --rules nvidia` accepts that";
     }
     return add(item);
@@ -316,13 +317,14 @@ class Decoder {
          .if_absent = next_sets_pointer_at(range_.begin) ? IfAbsent::skip : IfAbsent::create});
   }
 
-  /// In OpenMP, gfortran 12 lists a pointer component's descriptor like any other member. Its bounds
-  /// must travel with the pointer.
+  /// In OpenMP, gfortran 12 lists a pointer component's descriptor like any other member. Its
+  /// bounds must travel with the pointer.
   HostRange component_at(HostRange slot) {
     for (const Item& item : construct_.items) {
       const std::size_t rank = fortran::rank_for(item.range.size);
       if (item.range.begin == slot.begin && rank > 0 && is_from_fortran() &&
-          std::cmp_equal(static_cast<const fortran::Descriptor*>(to_pointer(slot.begin))->rank, rank))
+          std::cmp_equal(static_cast<const fortran::Descriptor*>(to_pointer(slot.begin))->rank,
+                         rank))
         return item.range;
     }
     return slot;

@@ -7,7 +7,8 @@
 
 namespace ferry::gcc {
 
-/// `add(construct, notes)` completes it, in a way that depends on `detail` and on what it notes alone.
+/// `add(construct, notes)` completes it, in a way that depends on `detail` and on what it notes
+/// alone.
 template <class Add>
 CallConstruct construct_of_region(Device& device, void (*function)(void*), const MapList& maps,
                                   Language language, std::uint64_t detail, Add add) {

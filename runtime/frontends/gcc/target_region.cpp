@@ -51,12 +51,13 @@ void run_target_region(Device& device, void (*function)(void*), const MapList& m
                                                 device.user_memory().capacity(), bounds);
   static constexpr Construct::ScratchUse stacks{"the stacks of GCC's OpenMP threads, 128 KiB each",
                                                 "fewer threads, with thread_limit; or more memory"};
-  CallConstruct construct = construct_of_region(
-      device, function, maps, Language::openmp, shape.stack_bytes(), [&](Construct& decoded, DecoderNotes* /*notes*/) {
-        decoded.scratch_use = &stacks;
-        decoded.pass(Argument::scratch(shape.stack_bytes()));
-        decoded.pass(Argument::literal(soft_stack_bytes));
-      });
+  CallConstruct construct =
+      construct_of_region(device, function, maps, Language::openmp, shape.stack_bytes(),
+                          [&](Construct& decoded, DecoderNotes* /*notes*/) {
+                            decoded.scratch_use = &stacks;
+                            decoded.pass(Argument::scratch(shape.stack_bytes()));
+                            decoded.pass(Argument::literal(soft_stack_bytes));
+                          });
   const auto& convention = std::any_cast<const Convention&>(kernel.convention);
   // The device's libgomp keeps the numbers of teams and threads in variables of the whole image.
   Launch launch{.name = kernel.name, .turns = convention.turns};
