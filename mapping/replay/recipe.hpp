@@ -69,7 +69,7 @@ class Recipe {
   void note_place(DeviceAddress& address);
   Lasting* note_lasting(Mapping* mapping);
   bool note_link(PresentTable& table, const Link& link, Matching matching, Ticket now);
-  bool note_arguments(PresentTable& table, const Construct& construct, const Construct& entered);
+  bool note_arguments(PresentTable& table, const Construct& construct);
   bool take_blocks(BlockSource& source);
   void move_block(std::size_t block, DeviceAddress to);
 

@@ -46,7 +46,7 @@ bool Recipe::note_link(PresentTable& table, const Link& link, Matching matching,
   Mapping* pointee = link.value == 0 ? nullptr : table.find_pointee(link.pointee, matching);
   const std::size_t block = block_of(pointee);
   note_lasting(pointee);
-  if (block == blocks_.size()) return true;
+  if (pointee == nullptr || block == blocks_.size()) return true;
   // The table would keep a pointer to a block of this launch.
   if (lasting_holder != nullptr) return false;
   for (Patch& patch : patches_) {
@@ -59,8 +59,7 @@ bool Recipe::note_link(PresentTable& table, const Link& link, Matching matching,
   return true;
 }
 
-bool Recipe::note_arguments(PresentTable& table, const Construct& construct,
-                            const Construct& entered) {
+bool Recipe::note_arguments(PresentTable& table, const Construct& construct) {
   const auto note = [&](std::uint64_t& word, std::uint32_t index) {
     const Argument& argument = construct.arguments[index];
     std::size_t block = blocks_.size();
@@ -86,14 +85,17 @@ bool Recipe::note_arguments(PresentTable& table, const Construct& construct,
   for (std::size_t index = 0; index < parameters_.size(); ++index)
     is_clear &= note(parameters_[index], construct.parameters[index]);
   // The planner's last patches are those of the inlays, and then of the tables.
-  auto patch = patches_.rbegin();
-  for (auto holder = entered.arguments.rbegin(); holder != entered.arguments.rend(); ++holder) {
-    for (std::uint32_t left = holder->kind == Argument::Kind::table ? holder->count : 0; left > 0;
-         --left)
-      is_clear &= note((patch++)->value, holder->first + left - 1);
+  std::size_t words = construct.inlays.size();
+  const auto words_in = [](const Argument& argument) {
+    return argument.kind == Argument::Kind::table ? argument.count : 0;
+  };
+  for (const Argument& argument : construct.arguments) words += words_in(argument);
+  auto patch = patches_.end() - static_cast<std::ptrdiff_t>(words);
+  for (const Inlay& inlay : construct.inlays) is_clear &= note((patch++)->value, inlay.word);
+  for (const Argument& argument : construct.arguments) {
+    for (std::uint32_t index = 0; index < words_in(argument); ++index)
+      is_clear &= note((patch++)->value, argument.first + index);
   }
-  for (auto inlay = construct.inlays.rbegin(); inlay != construct.inlays.rend(); ++inlay)
-    is_clear &= note((patch++)->value, inlay->word);
   return is_clear;
 }
 
@@ -127,7 +129,7 @@ bool Recipe::note_entry(PresentTable& table, const Construct& construct, const C
          std::ranges::all_of(
              construct.links,
              [&](const Link& link) { return note_link(table, link, construct.matching, now); }) &&
-         note_arguments(table, construct, entered) && std::ranges::all_of(lasting_, is_surveyed);
+         note_arguments(table, construct) && std::ranges::all_of(lasting_, is_surveyed);
 }
 
 /// A launch that has left its mark on the table would go differently next time.

@@ -28,8 +28,8 @@ bool Survey::add_item(PresentTable& table, const Item& item) {
   // Its copies would have to skip whichever pointers are attached.
   const bool may_copy =
       item.copy != Copy::none && (item.always || found->role == Role::placeholder);
-  return !(may_copy && found->attachments > 0) &&
-         !(item.holds_pointers && found->role == Role::successor);
+  if (may_copy && found->attachments > 0) return false;
+  return !item.holds_pointers || found->role != Role::successor;
 }
 
 bool Survey::add_link(PresentTable& table, const Link& link, Matching matching) {

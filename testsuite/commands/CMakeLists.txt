@@ -8,6 +8,8 @@ foreach(name bad-input cc check clang devices driver-calls errors faults finding
   ferry_test(commands/${name} COMMAND ${FERRY_BATS} --print-output-on-failure
     "${CMAKE_CURRENT_SOURCE_DIR}/${name}.bats" ENVIRONMENT ${environment})
 endforeach()
+# The long suite builds all of Ferry there.
+set_tests_properties(commands/install PROPERTIES TIMEOUT 1200)
 ferry_test(commands/gpu-kit MISSING ${long_suite_missing} ${cuda_plugin_missing} ${clang-cuda12_missing}
   COMMAND ${FERRY_BATS} --print-output-on-failure "${CMAKE_CURRENT_SOURCE_DIR}/gpu-kit.bats"
   ENVIRONMENT ${environment})

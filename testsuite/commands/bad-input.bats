@@ -12,7 +12,7 @@ refuses() {
   for program in "$PROGRAMS/$1".*; do
     [[ $2 != absent || $program != */omp-*.gcc* ]] || continue # GCC 12 lacks `present`.
     device=host
-    [[ $program != *-ptx && $program != *-cuda1? ]] || device=cuda
+    [[ $program != *-ptx && $program != *-cuda1? && $program != *-bitcode ]] || device=cuda
     [[ $device == host || -e $BUILD_DIR/$LIB_DIR/ferry/ferry-plugin-cuda.so ]] || continue
     LD_LIBRARY_PATH=$VIRTUAL_GPU fails_with "$3" "$FERRY" run --device $device --memory-limit 4M -- "$program" "$2"
     [[ $output == "table unchanged" ]]

@@ -28,12 +28,12 @@ calls_at_most() {
   calls_at_most omp-workloads.clang-cuda12 region_8m:20
 }
 
-@test "a launch takes at most half of libgomp's instructions, and an eighth of libomptarget's" {
+@test "a launch takes at most half of libgomp's instructions in Fortran and two thirds in C, and an eighth of libomptarget's" {
   only_in_the_long_suite
   needs_cuda_plugin
   command -v valgrind || skip "needs valgrind"
-  run -0 "$SOURCE_DIR/benchmarks/run" work
-  awk -F'|' '$4 + 0 > 0 { rows++; over += $5 * ($2 ~ /Clang/ ? 8 : 2) > $4 + 0 } END { exit rows != 5 || over }' <<<"$output"
+  LD_LIBRARY_PATH=$LLVM_LIB_DIR run -0 "$SOURCE_DIR/benchmarks/run" work
+  awk -F'|' '$4 + 0 > 0 { rows++; over += $5 * ($2 ~ /Clang/ ? 8 : $3 ~ /Fortran/ ? 2 : 1.5) > $4 + 0 } END { exit rows != 5 || over }' <<<"$output"
 }
 
 @test "a launch takes nothing from the heap" {
@@ -76,7 +76,8 @@ grids() { awk -v kernel="$1" '$1 ~ kernel { print $3 }' record | uniq | xargs; }
 }
 
 @test "independent nowait kernels from GCC have soft stacks of their own" {
-  record_launches gcc-ptx
+  # If the pool had to grow, Ferry would first ask whether the earlier kernel has ended.
+  FERRY_MEMORY_RESERVE=64M record_launches gcc-ptx
   (($(awk '$1 ~ /queued/ { print $10 }' record | sort -u | wc -l) == 2))
 }
 

@@ -254,7 +254,8 @@ class Comparison : PlannerFixture {
     std::map<const Block*, std::uint32_t> users;
     for (const MappingModel::Entry& entry : model_.entries) {
       const Mapping* mapping = table.find(entry.range);
-      RC_ASSERT((mapping != nullptr && mapping->host == entry.range));
+      if (mapping == nullptr) RC_FAIL("a mapping of the model is absent");
+      RC_ASSERT(mapping->host == entry.range);
       RC_ASSERT(std::pair(mapping->references.structured(), mapping->references.dynamic()) ==
                 std::pair(entry.structured, entry.dynamic));
       const DeviceRange block_range{mapping->block->address, mapping->block->size};

@@ -68,7 +68,7 @@ void Block::start(Core& core) {
   if (launch.monitor) monitor_ = launch.monitor->begin_block(number_);
   barriers_ = {};
   level_start_ = {};
-  live_ = runnable_ = all_lanes >> (warp_size - warps);
+  live_ = runnable_ = static_cast<Mask>((std::uint64_t{1} << warps) - 1);
   last_warp_ = warp_size - 1;
   has_started_ = true;
 }

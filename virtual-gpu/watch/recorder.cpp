@@ -189,7 +189,7 @@ void Recorder::apply(const Verdict& verdict, std::size_t index, unsigned lane, u
     const Slot slot = verdict.slot | (lane << lane_shift);
     for (Slot cell = 0; cell < count; ++cell) *slots++ = slot + (cell << lane_shift);
   }
-  const Mask lanes = machine::all_lanes >> (warp_size - count) << lane;
+  const auto lanes = static_cast<Mask>(((std::uint64_t{1} << count) - 1) << lane);
   if (verdict.is_first && (own_.writes ? page_->interest.in_writes : page_->interest.in_reads))
     outcome_.first_uses |= lanes;
   if (verdict.is_signalled) outcome_.signalled |= lanes;

@@ -61,7 +61,9 @@ class KnownCall {
  private:
   static constexpr auto has_same_bytes = [](const auto& own, const auto& other) {
     return own.size() == other.size() &&
-           (own.empty() || std::memcmp(own.data(), other.data(), other.size_bytes()) == 0);
+           (own.empty() ||
+            std::memcmp(static_cast<const void*>(own.data()),
+                        static_cast<const void*>(other.data()), other.size_bytes()) == 0);
   };
 
   bool is_valid_ = false;

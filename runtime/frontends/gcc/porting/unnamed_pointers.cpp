@@ -13,6 +13,11 @@
 namespace ferry::gcc {
 namespace {
 
+/// Nothing lies below an executable with a fixed address, nor in the first 4 GiB beside any other.
+HostAddress lowest_possible_data() noexcept {
+  return std::min<HostAddress>(getauxval(AT_PHDR), HostAddress{1} << 32U);
+}
+
 bool is_named_as_pointer(const MapList& maps, HostAddress slot) {
   for (std::size_t index = 0; index < maps.count; ++index) {
     if (maps.range(index).begin == slot &&
@@ -48,9 +53,7 @@ std::vector<std::string> words_for(Device& device, DecoderNotes::Read pointer) {
 
 }  // namespace
 
-// Nothing lies below an executable with a fixed address, nor in the first 4 GiB beside any other.
-const HostAddress UnnamedPointers::lowest_data =
-    std::min<HostAddress>(getauxval(AT_PHDR), HostAddress{1} << 32U);
+const HostAddress UnnamedPointers::lowest_data = lowest_possible_data();
 
 void UnnamedPointers::examine(Device& device, const MapList& maps, DecoderNotes::Read pointer) {
   const bool is_regions_own = is_mapped_by(maps, pointer.value);
