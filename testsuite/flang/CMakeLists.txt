@@ -5,10 +5,9 @@ add_program(omp-allocatables-and-reduction.f90 FLAVOURS flang gcc gcc16 gcc-ptx)
 foreach(source omp-reductions.f90 omp-teams-and-threads.f90 omp-worksharing.f90)
   add_program(${source} FLAVOURS flang gcc16 ${four_threads})
 endforeach()
-foreach(source omp-device-addresses.f90 omp-fortran-data.f90)
-  add_program(${source} FLAVOURS flang gcc16)
-endforeach()
-foreach(source omp-mapper.f90 omp-shared-memory.f90)
+add_program(omp-device-addresses.f90 FLAVOURS flang gcc16)
+# GCC 16 lists no `declare target` variables here, which the first of these needs.
+foreach(source omp-fortran-data.f90 omp-mapper.f90 omp-shared-memory.f90)
   add_program(${source} FLAVOURS flang)
 endforeach()
 

@@ -198,7 +198,7 @@ int declared[4];
 static int declared_variable(int mended) {
   TEAMS()
   /* declared_variable: data-race 'declared\[3\]' */
-  for (int i = 0; i < 4; i++) declared[mended ? i : 3] = i;
+  for (int i = 0; i < 4; i++) declared[3 - i * mended] = i;
   return 1;
 }
 

@@ -1,4 +1,4 @@
-! Target constructs with `depend(inout: a)` run in order, although gfortran 12 drops the clause from
+! Target constructs with `depend(inout: a)` run in order, although gfortran drops the clause from
 ! the combined ones.
 program combined_depend
   implicit none

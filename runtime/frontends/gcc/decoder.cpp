@@ -183,22 +183,26 @@ class Decoder {
            !device_.user_memory().knows(DeviceAddress{pointer_link.value});
   }
 
-  /// For OpenACC's s.p[0:n], GCC lists s.p as a member, or in Fortran its descriptor, twice.
-  [[nodiscard]] bool only_holds_pointer() const {
-    const MapKind kind = maps_.kind(index_);
-    if (kind == descriptor) {
-      return std::ranges::any_of(construct_.items, [this](const Item& item) {
-        return item.holds_pointers && item.range == range_;
-      });
-    }
-    if (kind != release && kind != remove && (kind != alloc || !is_member())) return false;
-    bool is_pointer = range_.size == pointer_bytes;
+  [[nodiscard]] bool is_attached_later(HostAddress slot) const {
     for (std::size_t later = index_ + 1; later < maps_.count; ++later) {
-      if (maps_.addresses[later] != maps_.addresses[index_]) continue;
-      is_pointer |= maps_.kind(later) == descriptor && maps_.range(later) == range_;
-      if (maps_.attaches_or_detaches(later)) return is_pointer;
+      if (maps_.range(later).begin == slot && maps_.attaches_or_detaches(later)) return true;
     }
     return false;
+  }
+
+  /// For OpenACC's s.p[0:n], GCC lists s.p as a member, or in Fortran its descriptor: twice in
+  /// GCC 12.
+  [[nodiscard]] bool only_holds_pointer() {
+    const MapKind kind = maps_.kind(index_);
+    const auto is_its_twin = [this](const Item& item) {
+      return item.holds_pointers && item.range == range_;
+    };
+    if (kind == descriptor && std::ranges::any_of(construct_.items, is_its_twin)) return true;
+    const bool is_unasked =
+        kind == release || kind == remove || ((kind == alloc || kind == descriptor) && is_member());
+    return is_unasked && is_attached_later(range_.begin) &&
+           (range_.size == pointer_bytes ||
+            (fortran::rank_for(range_.size) > 0 && is_from_fortran()));
   }
 
   /// GCC copies a scalar both ways if it is declared inside `acc data`, where it should be
@@ -225,6 +229,9 @@ class Decoder {
       item.holds_pointers = only_holds_pointer();
       item.returns_if_changed = is_scalar_of_region(item);
     }
+    // In GCC 14, OpenMP's s.p[0:n] comes with an empty entry for s.p, which is no reference to s.
+    if (!openacc_ && !structured_ && range_.empty() && is_attached_later(range_.begin))
+      item.counter = Counter::none;
     // OpenMP counts the data that an empty section points into. OpenACC does not, but an MPI rank
     // with nothing to send still names its empty buffer in `use_device`.
     if (!openacc_ || !range_.empty()) {

@@ -60,7 +60,6 @@ Origin examine(HostAddress address) {
       .version = newest_version(file),
       .lacks_table = file.section(".gnu.offload_funcs") == nullptr && has_regions(*found)};
   origin.has_fortran = has_fortran(file);
-  origin.drops_dependences = origin.version <= 12 && origin.has_fortran;
   return origin;
 }
 

@@ -17,8 +17,6 @@ struct Origin {
   /// without offloading, or the linker dropped the table.
   bool lacks_table = false;
   bool has_fortran = false;
-  /// It may have code from gfortran 12: see ProgramOrder.
-  bool drops_dependences = false;
 };
 
 bool has_regions(const LoadedObject& object);

@@ -12,7 +12,7 @@ thread_local bool keeps_program_order = false;
 
 ProgramOrder::ProgramOrder(Directive directive, Waiting waiting, HostAddress caller, void** depend)
     : given_(depend), words_(&memory_) {
-  const auto drops_dependences = [caller] { return origin_of(caller)->drops_dependences; };
+  const auto drops_dependences = [caller] { return origin_of(caller)->has_fortran; };
   if (!keeps_program_order && (waiting == Waiting::waits || !drops_dependences())) return;
   keeps_program_order = true;
   if (depend == nullptr && directive == Directive::compute && drops_dependences()) {

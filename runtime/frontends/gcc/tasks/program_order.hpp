@@ -1,4 +1,4 @@
-// gfortran 12 drops the `depend` clauses of a combined target construct. So a region of its that
+// gfortran drops the `depend` clauses of a combined target construct. So a region of its that
 // has none may have had any, and keeps its place among the thread's other target constructs: it
 // writes a made-up variable, which they read.
 #pragma once
