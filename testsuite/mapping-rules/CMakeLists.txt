@@ -10,7 +10,8 @@ add_program(clang-shared-memory-has-no-neighbours.c FLAVOURS clang clang22)
 add_program(omp-combined-depend.f90)
 add_program(omp-deferred-always-outlives-descriptor.f90 FLAVOURS gcc gcc14 gcc16)
 add_program(omp-deferred-nowait-variable-section.c FLAVOURS ${gcc_builds})
-add_program(omp-enter-data-negative-bound.c FLAVOURS ${gcc_builds} clang clang22 EVERYDAY gcc16)
+# Clang 22 miscompiles it; docs/compatibility.md says how.
+add_program(omp-enter-data-negative-bound.c FLAVOURS ${gcc_builds} clang EVERYDAY gcc16)
 add_program(omp-pointer-below-its-mapped-section.c)
 # Their GPU builds would show nothing more.
 foreach(source omp-data-region-ends-on-a-smaller-mapping.c omp-struct-after-its-pointees.c)
