@@ -200,9 +200,12 @@ class Decoder {
     if (kind == descriptor && std::ranges::any_of(construct_.items, is_its_twin)) return true;
     const bool is_unasked =
         kind == release || kind == remove || ((kind == alloc || kind == descriptor) && is_member());
-    return is_unasked && is_attached_later(range_.begin) &&
-           (range_.size == pointer_bytes ||
-            (fortran::rank_for(range_.size) > 0 && is_from_fortran()));
+    if (!is_unasked || !is_attached_later(range_.begin)) return false;
+    for (std::size_t other = index_; other < maps_.count; ++other) {
+      if (maps_.kind(other) == descriptor && maps_.range(other) == range_) return true;
+    }
+    return range_.size == pointer_bytes ||
+           (fortran::rank_for(range_.size) > 0 && is_from_fortran());
   }
 
   /// GCC copies a scalar both ways if it is declared inside `acc data`, where it should be
